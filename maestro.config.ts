@@ -1,0 +1,4 @@
+export default {
+  checks: ["npm run lint", "npm test"],
+  proof: { timeoutSeconds: 900 },
+};
