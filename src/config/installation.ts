@@ -1,0 +1,8 @@
+import { fileURLToPath } from "node:url";
+import manifest from "../../package.json" with { type: "json" };
+
+export const version = manifest.version;
+
+/** A path in the installed package. It is resolved from a bundle, and those all lie in `dist/`. */
+export const packagePath = (path: string): string =>
+  fileURLToPath(new URL(`../${path}`, import.meta.url));

@@ -1,0 +1,35 @@
+const SECRET_NAME =
+  /KEY|TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|PRIVATE|COOKIE|WEBHOOK|SIGNATURE|(^|_)(AUTH|AUTHORIZATION|PASS|PAT|DSN|JWT|SALT)$|_PWD$/i;
+const SECRET_VALUE = /^(sk-|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AKIA|eyJ|-----BEGIN)/;
+const URL_PASSWORD = /:\/\/[^/:@\s]*:([^/\s]+)@/;
+
+/** Shorter values, such as `1` or `true`, are switches. Masking them would shred the text. */
+const SHORTEST_SECRET = 6;
+
+export type Mask = (text: string) => string;
+
+/** Hides the values of secret-looking variables, and this machine's folders, from text that is committed. */
+export function maskFor(env: NodeJS.ProcessEnv, root: string): Mask {
+  const replacements = new Map<string, string>([
+    [`${root}/`, ""],
+    [root, "."],
+  ]);
+  if (env.HOME && env.HOME.length > 1) replacements.set(`${env.HOME}/`, "~/");
+
+  for (const [name, value = ""] of Object.entries(env)) {
+    const isSecret = SECRET_NAME.test(name) || SECRET_VALUE.test(value);
+    // Runners indent the lines of a value, quote it as JSON, or put it in a URL.
+    const forms = isSecret
+      ? [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value), ...value.split("\n")]
+      : [];
+    for (const form of [...forms, URL_PASSWORD.exec(value)?.[1] ?? ""]) {
+      if (form.trim().length >= SHORTEST_SECRET) replacements.set(form.trim(), `[masked ${name}]`);
+    }
+  }
+  const longestFirst = [...replacements.keys()].toSorted((a, b) => b.length - a.length);
+  const pattern = new RegExp(
+    longestFirst.map((text) => text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")).join("|"),
+    "g",
+  );
+  return (text) => text.replace(pattern, (match) => replacements.get(match) ?? match);
+}
