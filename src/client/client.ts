@@ -1,0 +1,112 @@
+import { request, type IncomingMessage } from "node:http";
+import { dirname } from "node:path";
+import { limits, refuseOverLimit } from "../../machines/limits.js";
+import { Refusal } from "../../machines/refusal.js";
+import { refuseForeignFolder } from "../config/project.js";
+import type { InputOf, OutputOf } from "../protocol/contracts.js";
+import { endpoints, EVENTS_PATH, ONLY_SPEC, type Operation } from "../protocol/endpoints.js";
+import type { StreamMessage } from "../protocol/status.js";
+
+/** The daemon's API, typed by its contracts. A refusal is thrown as a `Refusal`. */
+export class Client {
+  readonly socket: string;
+  readonly #token: string | undefined;
+
+  /** With a run's `token`, the client is that run's agent. */
+  constructor(socket: string, token?: string) {
+    refuseForeignFolder(dirname(socket));
+    this.socket = socket;
+    this.#token = token;
+  }
+
+  async call<Name extends Operation>(
+    name: Name,
+    input: InputOf<Name>,
+    signal?: AbortSignal,
+  ): Promise<OutputOf<Name>> {
+    const { method, path, access } = endpoints[name];
+    const { id, ...fields }: { id?: string } & Record<string, unknown> = input;
+    const query = Object.entries(method === "GET" ? fields : {}).flatMap(([key, value]) =>
+      value === undefined ? [] : `${key}=${JSON.stringify(value)}`,
+    );
+    const url = `${path.replace(":id", encodeURIComponent(id || ONLY_SPEC))}?${query.join("&")}`;
+    const body = method === "POST" ? JSON.stringify(fields) : undefined;
+    const response = await this.#send(
+      url,
+      body,
+      access === "reader" ? undefined : this.#token,
+      signal,
+    );
+
+    const chunks: Buffer[] = await response
+      .toArray()
+      .catch((cause) => Promise.reject(unreachable(cause)));
+    const answer = JSON.parse(Buffer.concat(chunks).toString());
+    if (response.statusCode === 200) return answer;
+    throw new Refusal(answer.error.code, answer.error.message, answer.error.hint);
+  }
+
+  /** Resolves once subscribed. The messages end when the daemon stops or `signal` aborts. */
+  async events(signal?: AbortSignal): Promise<AsyncIterable<StreamMessage>> {
+    const { createParser } = await import("eventsource-parser");
+    const response = await this.#send(EVENTS_PATH, undefined, undefined, signal);
+    const ready: StreamMessage[] = [];
+    const parser = createParser({ onEvent: ({ data }) => ready.push(JSON.parse(data)) });
+    return (async function* () {
+      try {
+        for await (const chunk of response.setEncoding("utf8")) {
+          parser.feed(chunk);
+          yield* ready.splice(0);
+        }
+      } catch (error) {
+        if (error !== response.errored) throw error;
+      }
+    })();
+  }
+
+  #send(
+    path: string,
+    body: string | undefined,
+    token: string | undefined,
+    signal?: AbortSignal,
+  ): Promise<IncomingMessage> {
+    refuseOverLimit("The request", Buffer.byteLength(body ?? ""), limits.requestBytes);
+    const headers = {
+      ...(body && { "content-type": "application/json" }),
+      ...(token && { authorization: `Bearer ${token}` }),
+    };
+    return new Promise((resolve, reject) => {
+      request(
+        {
+          socketPath: this.socket,
+          method: body ? "POST" : "GET",
+          path,
+          headers,
+          signal,
+          agent: false,
+        },
+        resolve,
+      )
+        .on("error", (error) => reject(signal?.aborted ? signal.reason : unreachable(error)))
+        .end(body);
+    });
+  }
+}
+
+const unreachable = (cause: unknown) =>
+  new Refusal(
+    "DAEMON_UNREACHABLE",
+    "The daemon does not answer.",
+    "Start it with `maestro daemon start`; `maestro daemon logs` may say why it ended.",
+    { cause },
+  );
+
+/** The answer, or null where no daemon serves the socket. */
+export async function ifServed<Answer>(call: Promise<Answer>): Promise<Answer | null> {
+  try {
+    return await call;
+  } catch (error) {
+    if (error instanceof Refusal && error.code === "DAEMON_UNREACHABLE") return null;
+    throw error;
+  }
+}

@@ -1,0 +1,90 @@
+import { spawn } from "node:child_process";
+import { closeSync, openSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Refusal } from "../../machines/refusal.js";
+import { packagePath, version } from "../config/installation.js";
+import { findProject, prepareStateDir, type Project } from "../config/project.js";
+import { Client, ifServed } from "./client.js";
+
+const START_TIMEOUT_MS = 60_000;
+
+export interface ConnectOptions {
+  /** Any folder of the project; the current one by default. */
+  cwd?: string;
+  /** Hears when a daemon of another version is replaced, or has to be left running. */
+  onNotice?: (message: string) => void;
+}
+
+/** A client of the project's daemon, which is started if need be. */
+export async function connect({ cwd, onNotice }: ConnectOptions = {}): Promise<Client> {
+  const project = findProject(cwd);
+  const client = new Client(project.socket, process.env.MAESTRO_RUN_TOKEN);
+  const daemon = await ifServed(client.call("daemon", {}));
+  if (daemon?.version === version) return client;
+  if (daemon?.busy) {
+    onNotice?.(
+      `The daemon is version ${daemon.version}, not ${version}. It is busy, so it was left running.`,
+    );
+    return client;
+  }
+  if (daemon) {
+    await stopDaemon(client);
+    onNotice?.(
+      `Restarted the idle daemon: it was version ${daemon.version}, and this is ${version}.`,
+    );
+  }
+
+  const deadline = Date.now() + START_TIMEOUT_MS;
+  while (Date.now() < deadline) {
+    await launch(project, deadline);
+    // A launch that lost the race for the lock leaves the winner to serve, or to finish stopping.
+    for (let poll = 0; poll < 40; poll++) {
+      if (await ifServed(client.call("daemon", {}))) return client;
+      await sleep(25);
+    }
+  }
+  throw failedToStart("It did not answer in time.");
+}
+
+/** Returns the pid of the daemon that was stopped, once it has let go of the socket; or null. */
+export async function stopDaemon(client: Client): Promise<number | null> {
+  const stopped = await ifServed(client.call("stop", {}));
+  while (stopped && (await ifServed(client.call("daemon", {})))?.pid === stopped.pid)
+    await sleep(10);
+  return stopped?.pid ?? null;
+}
+
+export const daemonLogPath = ({ stateDir }: Project): string => join(stateDir, "daemon.log");
+
+/** Resolves when the new process serves, or has found that another one holds the lock. */
+function launch(project: Project, deadline: number): Promise<void> {
+  prepareStateDir(project);
+  const log = openSync(daemonLogPath(project), "a", 0o600);
+  const child = spawn(process.execPath, [packagePath("dist/daemon.js"), JSON.stringify(project)], {
+    cwd: "/",
+    detached: true,
+    stdio: ["ignore", log, log, "ipc"],
+  });
+  closeSync(log);
+  child.unref();
+  let timer: NodeJS.Timeout;
+  return new Promise<void>((resolve, reject) => {
+    timer = setTimeout(resolve, deadline - Date.now());
+    child.once("error", reject);
+    child.once("exit", (code) => (code ? reject(failedToStart(`It exited ${code}.`)) : resolve()));
+    child.once("message", ({ error }: { error?: ReturnType<Refusal["toJSON"]> }) =>
+      error ? reject(new Refusal(error.code, error.message, error.hint)) : resolve(),
+    );
+  }).finally(() => {
+    clearTimeout(timer);
+    if (child.connected) child.disconnect();
+  });
+}
+
+const failedToStart = (why: string) =>
+  new Refusal(
+    "DAEMON_UNREACHABLE",
+    `The daemon could not be started. ${why}`,
+    "`maestro daemon logs` may say why.",
+  );

@@ -1,0 +1,108 @@
+import { rmSync } from "node:fs";
+import { LOG_VERSION } from "../../machines/events.js";
+import { verdictOf } from "../../machines/evidence.js";
+import { criteriaOf, type Result, type WorkflowState } from "../../machines/state.js";
+import { renderReport } from "../documents/report.js";
+import { pathWithin, readBytes, signatureOf, writeAtomically } from "./files.js";
+import type { SpecLog } from "./spec-log.js";
+
+export const REPORT_FILE = "report.md";
+
+/** Every file that is derived from the log, by its path in the spec's folder. */
+export function projectionsOf({ id, state, events }: SpecLog): Map<string, string> {
+  const files = new Map<string, string>();
+  if (events.length > 0) files.set("workflow.json", asJson(workflowOf(id, state, events.length)));
+  for (const result of state.results) {
+    if (result.run) files.set(`handoffs/${result.role}/${result.name}.json`, handoffFile(result));
+  }
+  if (state.phase === "candidate-ready") files.set(REPORT_FILE, renderReport(id, state));
+  return files;
+}
+
+/** Writes the projections that are missing or edited, and says whether there were any. */
+export function writeProjections(spec: SpecLog): boolean {
+  const files = projectionsOf(spec);
+  const stale = [...files].filter(
+    ([path, text]) => readBytes(pathWithin(spec.folder, path))?.toString() !== text,
+  );
+  for (const [path, text] of stale) writeAtomically(pathWithin(spec.folder, path), text);
+
+  // A reopened spec's report would describe a candidate that no longer stands.
+  const report = pathWithin(spec.folder, REPORT_FILE);
+  const hadReport = spec.state.results.some(({ role }) => role === "simplifier");
+  const isOutdated = hadReport && !files.has(REPORT_FILE) && signatureOf(report) !== null;
+  if (isOutdated) rmSync(report, { force: true });
+  return stale.length > 0 || isOutdated;
+}
+
+const asJson = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
+
+const verdictsOf = (ids: string[], evidence: WorkflowState["evidence"]) =>
+  ids.map((id) => ({ id, verdict: verdictOf(id, evidence?.proofs ?? []) }));
+
+function workflowOf(specId: string, state: WorkflowState, revision: number) {
+  const { phase, title, approval, run, hold, results, evidence, spent } = state;
+  return {
+    version: LOG_VERSION,
+    specId,
+    phase,
+    revision,
+    title,
+    approval: approval && { name: approval.name, contractHash: approval.contract.hash },
+    run: run && { name: run.name, role: run.role, attempt: run.attempt },
+    hold,
+    criteria: verdictsOf(
+      criteriaOf(state).map(({ id }) => id),
+      evidence,
+    ),
+    results: results.map(({ name, outcome }) => ({ name, outcome })),
+    spent,
+  };
+}
+
+/** A result never changes, only gets replaced, so each is rendered once. */
+const rendered = new WeakMap<Result, string>();
+
+function handoffFile(result: Result): string {
+  const {
+    name,
+    role,
+    outcome,
+    reason,
+    approval,
+    run,
+    endedAt,
+    usage,
+    evidence,
+    escalations,
+    findings,
+    answers,
+  } = result;
+  const text =
+    rendered.get(result) ??
+    asJson({
+      version: LOG_VERSION,
+      run: name,
+      role,
+      outcome,
+      reason,
+      approval,
+      agent: run?.agent,
+      model: run?.model,
+      attempts: run?.attempt,
+      startedAt: run?.startedAt,
+      endedAt,
+      usage,
+      ...run?.handoff,
+      ...(role === "builder" && { escalations }),
+      ...(role === "verifier" && { findings }),
+      answers,
+      verdicts: verdictsOf(
+        [...new Set(evidence?.proofs.map(({ criterion }) => criterion))],
+        evidence,
+      ),
+      evidence,
+    });
+  rendered.set(result, text);
+  return text;
+}

@@ -1,0 +1,131 @@
+import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { Refusal } from "../../machines/refusal.js";
+import type { Project } from "../config/project.js";
+import { specIdOf } from "../documents/spec-id.js";
+import { someOf } from "../documents/text.js";
+import { SPEC_FILE } from "./contract-files.js";
+import { createIfAbsent, writeAtomically } from "./files.js";
+import { LOG_FILE, SpecLog } from "./spec-log.js";
+
+/** An id goes into paths, commit trailers and terminals as it is. */
+const ID = /^[\p{L}\p{N}][\p{L}\p{N}\p{M} ._-]{0,120}$/u;
+
+/** Line ends are left alone whatever `core.autocrlf` says, and local files stay out of commits. */
+export const GIT_SETTINGS = {
+  ".gitattributes": `${LOG_FILE} -text\nworkflow.json -text\nreport.md -text\n*/handoffs/** -text\n`,
+  ".gitignore": "*.problems.txt\n.*.tmp\n",
+};
+
+export type Fit = (spec: SpecLog) => boolean;
+
+/** The specs in one spec directory. */
+export class SpecStore {
+  readonly folder: string;
+  readonly #project: Project;
+  readonly #logs = new Map<string, SpecLog>();
+
+  constructor(project: Project, specDirectory: string) {
+    this.#project = project;
+    this.folder = join(project.root, specDirectory);
+  }
+
+  /** Oldest first, each up to date with its file. */
+  all(): SpecLog[] {
+    return this.ids().flatMap((id) => this.get(id) ?? []);
+  }
+
+  get(id: string): SpecLog | undefined {
+    const known = this.#logs.get(id);
+    if (known?.pinned) return known;
+    const folder = join(this.folder, id);
+    if (!ID.test(id) || !lstatSync(folder, { throwIfNoEntry: false })?.isDirectory())
+      return undefined;
+    if (![LOG_FILE, SPEC_FILE].some((file) => existsSync(join(folder, file)))) return undefined;
+    const spec = known ?? new SpecLog(this.#project, id, folder);
+    this.#logs.set(id, spec);
+    return spec.follow();
+  }
+
+  /**
+   * The spec with this id, or with this part of one. Without an id it is the only spec that passes
+   * the first of `fits` that any passes, or else the only one there is.
+   */
+  find(part: string | undefined, ...fits: Fit[]): SpecLog {
+    const found = part ? this.#matching(part) : this.#fitting(fits);
+    if (found.length > 1) {
+      throw new Refusal(
+        "AMBIGUOUS_SPEC",
+        `More than one spec fits: ${someOf(found.map(({ id }) => id))}.`,
+        "Name one by a part of its id.",
+      );
+    }
+    if (found[0]) return found[0];
+    throw part
+      ? new Refusal(
+          "NOT_FOUND",
+          `No spec has "${part}" in its id.`,
+          "`maestro status --all` lists them.",
+        )
+      : new Refusal(
+          "NOT_FOUND",
+          "There are no specs yet.",
+          'Begin one with `maestro new "title"`.',
+        );
+  }
+
+  /** Makes the folder of a draft, and takes it away again unless `record` succeeds. */
+  create(
+    title: string,
+    text: string,
+    now: Date,
+    record: (spec: SpecLog) => void,
+  ): { id: string; path: string } {
+    this.prepare();
+    const base = specIdOf(title, now);
+    let id = base;
+    for (let copy = 2; existsSync(join(this.folder, id)); copy++) id = `${base}-${copy}`;
+
+    const folder = join(this.folder, id);
+    mkdirSync(folder);
+    try {
+      mkdirSync(join(folder, "prototypes"));
+      writeAtomically(join(folder, SPEC_FILE), text, { durable: true });
+      record(this.find(id));
+    } catch (error) {
+      rmSync(folder, { recursive: true });
+      throw error;
+    }
+    return { id, path: join(folder, SPEC_FILE) };
+  }
+
+  prepare(): void {
+    for (const [name, text] of Object.entries(GIT_SETTINGS))
+      createIfAbsent(join(this.folder, name), text);
+  }
+
+  ids(): string[] {
+    const entries = existsSync(this.folder)
+      ? readdirSync(this.folder, { withFileTypes: true })
+      : [];
+    const ids = new Set(entries.filter((entry) => entry.isDirectory()).map(({ name }) => name));
+    for (const [id, { pinned }] of this.#logs) {
+      if (pinned) ids.add(id);
+      else if (!ids.has(id)) this.#logs.delete(id);
+    }
+    return [...ids].toSorted();
+  }
+
+  #matching(part: string): SpecLog[] {
+    const exact = this.get(part);
+    if (exact) return [exact];
+    const matching = this.ids().filter((id) => id.toLowerCase().includes(part.toLowerCase()));
+    return matching.flatMap((id) => this.get(id) ?? []);
+  }
+
+  #fitting(fits: Fit[]): SpecLog[] {
+    const all = this.all();
+    const fit = fits.find((each) => all.some(each));
+    return fit ? all.filter(fit) : all;
+  }
+}

@@ -1,0 +1,153 @@
+import { randomUUID } from "node:crypto";
+import { copyFileSync, rmSync, statSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import type { Change } from "../../machines/events.js";
+import type { Project } from "../config/project.js";
+import { isSettled, statKey, type Checkout, type Snapshot } from "./checkout.js";
+import { nulSeparated, splitNul, type Git } from "./git.js";
+import type { ProductRules } from "./product.js";
+
+/** Snapshots are Git trees, written through a private index. The owner's is only ever read. */
+export class GitCheckout implements Checkout {
+  readonly root: string;
+  readonly rules: ProductRules;
+  readonly git: Git;
+  readonly #stateDir: string;
+  #last: { key: string; tree: string } | undefined;
+
+  constructor({ root, stateDir }: Project, rules: ProductRules, git: Git) {
+    this.root = root;
+    this.rules = rules;
+    this.git = git;
+    this.#stateDir = stateDir;
+  }
+
+  async snapshot(): Promise<Snapshot> {
+    const { head, changed, untracked } = await this.git.status([""]);
+    const tracked = changed.filter((path) => this.rules.admits(path));
+    const uncommitted = [...new Set([...tracked, ...this.rules.select(untracked)])];
+    const stats = uncommitted.map((path) => statKey(join(this.root, path)));
+    const key = JSON.stringify([head, uncommitted, stats]);
+    if (this.#last?.key === key) return { tree: this.#last.tree, head, uncommitted };
+
+    const mayReuse = stats.every(isSettled);
+    const tree = await this.#writeTree(async (index) => {
+      this.#copyOwnersIndex(index);
+      if (uncommitted.length > 0) await this.git.stage(uncommitted, index);
+    });
+    this.#last = mayReuse ? { key, tree } : undefined;
+    return { tree, head, uncommitted };
+  }
+
+  /** The product as the snapshot's commit holds it. */
+  async committedTree({ tree, head, uncommitted }: Snapshot): Promise<string> {
+    if (uncommitted.length === 0) return tree;
+    return this.#writeTree((index) => this.git.run(["read-tree", head ?? "--empty"], { index }));
+  }
+
+  /** The latest commit that changed the product. */
+  async productCommit(): Promise<string | null> {
+    const records = this.git.fromTop(this.rules.records).map((path) => `:(exclude,literal)${path}`);
+    const project = `:(literal)${this.git.repository.prefix || "."}`;
+    return (
+      (await this.git.run(["rev-list", "-1", "HEAD", "--", project, ...records])).trim() || null
+    );
+  }
+
+  async changes(from: string, to: string): Promise<Change[]> {
+    if (from === to) return [];
+    const fields = splitNul(
+      await this.git.run(["diff-tree", "-r", "-z", "--no-renames", from, to]),
+    );
+    const changes: Change[] = [];
+    for (let index = 0; index < fields.length; index += 2) {
+      const [before = null, after = null] = (fields[index] ?? "")
+        .split(" ")
+        .slice(2, 4)
+        .map((id) => (/^0+$/.test(id) ? null : id));
+      changes.push({ path: fields[index + 1] ?? "", before, after });
+    }
+    return changes.filter(({ path }) => this.rules.admits(path));
+  }
+
+  async savePatch(from: string, to: string, file: string): Promise<void> {
+    await this.git.run(["diff-tree", "-p", "--binary", `--output=${file}`, from, to]);
+  }
+
+  /** Takes the working tree from the snapshot `now` back to the snapshot `earlier`. */
+  async revert(now: string, earlier: string): Promise<void> {
+    const changes = await this.changes(earlier, now);
+    for (const { path, before } of changes)
+      if (!before) rmSync(join(this.root, path), { force: true });
+    const paths = this.git.fromTop(changes.filter(({ before }) => before).map(({ path }) => path));
+    if (paths.length === 0) return;
+    await this.#withIndex(async (index) => {
+      await this.git.run(["read-tree", `--prefix=${this.git.repository.prefix}`, earlier], {
+        index,
+      });
+      await this.git.run(["checkout-index", "--force", "-z", "--stdin"], {
+        index,
+        input: nulSeparated(paths),
+      });
+    });
+  }
+
+  content(id: string): Promise<string | null> {
+    return this.git.run(["cat-file", "blob", "--end-of-options", id]).catch(() => null);
+  }
+
+  async ignored(paths: string[]): Promise<string[]> {
+    const input = nulSeparated(this.git.fromTop(paths).map((path) => `./${path}`));
+    const args = ["check-ignore", "--verbose", "--non-matching", "-z", "--stdin"];
+    // Four fields a path, of which the third is the pattern. A path in a submodule ends the list.
+    const fields = (await this.git.run(args, { input, answers: [1, 128] })).split("\0");
+    return paths.filter((_, index) => !/^(!|$)/.test(fields[index * 4 + 2] ?? "submodule"));
+  }
+
+  async filesNamed(name: string): Promise<string[]> {
+    const listed = await this.git.run([
+      "ls-tree",
+      "-r",
+      "-z",
+      "--name-only",
+      (await this.snapshot()).tree,
+    ]);
+    return splitNul(listed).filter(
+      (path) => `/${path}`.endsWith(`/${name}`) && this.rules.admits(path),
+    );
+  }
+
+  /** The copy keeps the index's time, by which Git finds edits made in the same second. */
+  #copyOwnersIndex(copy: string): void {
+    const owners = join(this.git.repository.gitDir, "index");
+    const stats = statSync(owners, { throwIfNoEntry: false });
+    if (!stats) return;
+    copyFileSync(owners, copy);
+    utimesSync(copy, stats.atime, stats.mtime);
+  }
+
+  #writeTree(fill: (index: string) => Promise<unknown>): Promise<string> {
+    const { prefix } = this.git.repository;
+    return this.#withIndex(async (index) => {
+      await fill(index);
+      const remove =
+        "--literal-pathspecs rm --cached -r --force --sparse --ignore-unmatch --".split(" ");
+      await this.git.run([...remove, ...this.git.fromTop(this.rules.records)], { index });
+      // A subfolder with no files at all has no tree of its own.
+      const tree = await this.git.run(["write-tree", `--prefix=${prefix}`], {
+        index,
+        answers: prefix ? [128] : [],
+      });
+      return (tree || (await this.git.run(["hash-object", "-t", "tree", "/dev/null"]))).trim();
+    });
+  }
+
+  async #withIndex<Result>(use: (index: string) => Promise<Result>): Promise<Result> {
+    const index = join(this.#stateDir, `index-${randomUUID()}`);
+    try {
+      return await use(index);
+    } finally {
+      rmSync(index, { force: true });
+    }
+  }
+}

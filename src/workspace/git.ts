@@ -1,0 +1,136 @@
+import { simpleGit } from "simple-git";
+import type { Repository } from "./repository.js";
+
+export class GitFailure extends Error {
+  readonly exitCode: number | null;
+
+  constructor(message: string, exitCode: number | null, options?: ErrorOptions) {
+    super(message, options);
+    this.exitCode = exitCode;
+  }
+}
+
+export interface GitOptions {
+  input?: string | Buffer;
+  /** An index file to use instead of the owner's. */
+  index?: string;
+  signal?: AbortSignal;
+  /** Exit codes besides 0 that are an answer and not a failure. */
+  answers?: number[];
+}
+
+export interface Status {
+  head: string | null;
+  /** Tracked files, staged or not. */
+  changed: string[];
+  untracked: string[];
+}
+
+/** Set inside hooks and aliases. They would point Git at some other repository or index. */
+const LOCATION =
+  /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|OBJECT_DIRECTORY|\w+_PATHSPECS)$/;
+
+export const nulSeparated = (paths: string[]): string => paths.map((path) => `${path}\0`).join("");
+
+export const splitNul = (output: string): string[] => output.split("\0").filter(Boolean);
+
+/** Git as the owner has set it up: their identity, signing, hooks and environment. */
+export class Git {
+  readonly repository: Repository;
+  readonly #env: NodeJS.ProcessEnv;
+
+  constructor(repository: Repository, env: NodeJS.ProcessEnv) {
+    this.repository = repository;
+    this.#env = Object.fromEntries(Object.entries(env).filter(([name]) => !LOCATION.test(name)));
+  }
+
+  /** Paths from the project root, as Git wants them: from the top of the working tree. */
+  fromTop(paths: string[]): string[] {
+    return paths.map((path) => this.repository.prefix + path);
+  }
+
+  /** simple-git sleeps 50 ms after a command that prints nothing, so callers prefer `--verbose`. */
+  async run(
+    args: string[],
+    { input, index, signal, answers = [] }: GitOptions = {},
+  ): Promise<string> {
+    const env = { ...this.#env, ...(index && { GIT_INDEX_FILE: index }) };
+    let exitCode: number | null = null;
+    const git = simpleGit({
+      baseDir: this.repository.top,
+      abort: signal,
+      input: () => input,
+      // Output is whole only at `close`, which a hook's background process could put off for ever.
+      completion: { onExit: args.includes("commit") ? 50 : false },
+      allowEnvironment: Object.keys(env),
+      allowConfig: ["*"],
+      unsafe: {
+        allowAbbreviatedOptions: true,
+        allowUnsafeConfigEnvCount: true,
+        allowUnsafeOutputPath: true,
+      },
+      // Left to itself, simple-git takes a silent non-zero exit and a killed Git for success.
+      errors: (error, result) => {
+        exitCode = result.exitCode;
+        if (signal?.aborted) return error;
+        if (exitCode === 0 || answers.includes(exitCode)) return undefined;
+        return Buffer.concat([
+          ...result.stdErr,
+          ...result.stdOut,
+          Buffer.from(`\n(git ended with ${exitCode})`),
+        ]);
+      },
+    });
+    try {
+      return await git.env(env).raw(args);
+    } catch (cause) {
+      throw new GitFailure(cause instanceof Error ? cause.message.trim() : "git failed", exitCode, {
+        cause,
+      });
+    }
+  }
+
+  /** What differs from HEAD at or below `paths`. It takes no lock on the index. */
+  async status(paths: string[]): Promise<Status> {
+    const output = await this.run([
+      "--no-optional-locks",
+      "--literal-pathspecs",
+      ..."status --porcelain=v2 -z --branch --no-ahead-behind --no-renames".split(" "),
+      "--untracked-files=all",
+      "--ignore-submodules=dirty",
+      "--",
+      ...this.fromTop(paths).map((path) => path || "."),
+    ]);
+    const entries = splitNul(output);
+    const pathsOf = (entry: RegExp) =>
+      entries.flatMap((each) => entry.exec(each)?.[1]?.slice(this.repository.prefix.length) ?? []);
+    return {
+      head: /^# branch\.oid (\w+)/.exec(entries[0] ?? "")?.[1] ?? null,
+      changed: pathsOf(/^(?:1(?: \S+){7}|u(?: \S+){9}) (.*)$/s),
+      // A name that ends in a slash is a repository of its own.
+      untracked: pathsOf(/^\? (.*[^/])$/s),
+    };
+  }
+
+  async isInsideWorkTree(): Promise<boolean> {
+    return (
+      (await this.run(["rev-parse", "--is-inside-work-tree"], { answers: [128] })).trim() === "true"
+    );
+  }
+
+  /** Whether HEAD holds this file as it is on disk. */
+  async isCommitted(path: string): Promise<boolean> {
+    const { head, changed, untracked } = await this.status([path]);
+    if (!head || changed.length + untracked.length > 0) return false;
+    // Git says nothing of an ignored file either.
+    return (
+      (await this.run(["--literal-pathspecs", "ls-files", "--", ...this.fromTop([path])])) !== ""
+    );
+  }
+
+  /** Makes an index agree with the working tree about these paths. */
+  async stage(paths: string[], index?: string): Promise<void> {
+    const args = "update-index --add --remove --replace --verbose -z --stdin".split(" ");
+    await this.run(args, { input: nulSeparated(this.fromTop(paths)), index });
+  }
+}
