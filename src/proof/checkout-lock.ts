@@ -1,0 +1,71 @@
+import { spawn } from "node:child_process";
+import { join } from "node:path";
+import { packagePath } from "../config/installation.js";
+import { prepareStateDir, type Project } from "../config/project.js";
+import { acquireLock, type Lock } from "../process/lock.js";
+import { Supervisor } from "../process/supervisor.js";
+import { restoreBreakage } from "./journal.js";
+
+/** What the guardian needs to clean up after a dead process. */
+export interface Ward {
+  project: Project;
+  mark: string;
+  /** The run whose uncommitted work is then noted as its own. */
+  work?: { specId: string; specDirectory: string };
+}
+
+/** The sole right to run agents and proofs in a checkout. */
+export interface Tenancy {
+  supervisor: Supervisor;
+  release(): void;
+}
+
+function lockCheckout(project: Project): Lock | null {
+  prepareStateDir(project);
+  return acquireLock(join(project.stateDir, "checkout.lock"));
+}
+
+/**
+ * Null where another process has the checkout. A guardian process shares the lock: if this one
+ * dies, it kills the children and restores the files before anyone else can get in.
+ */
+export function takeCheckout(project: Project, work?: Ward["work"]): Tenancy | null {
+  const lock = lockCheckout(project);
+  if (!lock) return null;
+  try {
+    restoreBreakage(project);
+  } catch (error) {
+    lock.release();
+    throw error;
+  }
+  const supervisor = new Supervisor();
+  const ward: Ward = { project, mark: supervisor.mark, work };
+  const guardian = spawn(
+    process.execPath,
+    [packagePath("dist/guardian.js"), JSON.stringify(ward)],
+    {
+      cwd: "/",
+      detached: true,
+      stdio: ["pipe", "ignore", "ignore", lock.fd],
+    },
+  );
+  guardian.stdin?.on("error", () => {});
+  supervisor.onGroup = (group) => guardian.stdin?.write(`${group}\n`);
+  return {
+    supervisor,
+    release() {
+      guardian.kill("SIGKILL");
+      lock.release();
+    },
+  };
+}
+
+/** Undoes a breakage that nobody is looking after. Null where a live proof still has it. */
+export function restoreIfAbandoned(project: Project): string[] | null {
+  const lock = lockCheckout(project);
+  try {
+    return lock && restoreBreakage(project);
+  } finally {
+    lock?.release();
+  }
+}

@@ -1,0 +1,30 @@
+// The process that outlives a daemon or a `maestro prove`. Its input ends only when that one dies,
+// since an orderly end kills this process first. It holds the checkout's lock until it exits.
+import { createInterface } from "node:readline";
+import { killGroup, sweep } from "../process/sweep.js";
+import type { Ward } from "./checkout-lock.js";
+
+const { project, mark, work }: Ward = JSON.parse(process.argv[2] ?? "");
+
+const groups = new Set<number>();
+for await (const line of createInterface({ input: process.stdin })) {
+  const group = Number(line);
+  if (group > 0) groups.add(group);
+  else groups.delete(-group);
+}
+
+for (const group of groups) killGroup(group);
+sweep(mark);
+
+const { restoreBreakage } = await import("./journal.js");
+restoreBreakage(project);
+
+// Whatever changes after this moment is the owner's, and the resumed run must not commit it.
+if (work) {
+  const [{ openProduct }, { specNotes }] = await Promise.all([
+    import("./product-checkout.js"),
+    import("../store/notes.js"),
+  ]);
+  const { tree } = await (await openProduct(project, work.specDirectory, process.env)).snapshot();
+  specNotes({ project, id: work.specId }).update({ left: { tree } });
+}

@@ -1,0 +1,22 @@
+import { join } from "node:path";
+import type { Project } from "../config/project.js";
+import { readBytes } from "../store/files.js";
+
+/** What is broken right now, and how to undo it. It is on disk before the first byte changes. */
+export interface Journal {
+  specId: string;
+  branch: string | null;
+  /** Contents are in base64; null stands for no file. */
+  files: {
+    path: string;
+    original: string | null;
+    broken: string | null;
+    mode: number;
+    newFolders: string[];
+  }[];
+}
+
+export const journalPath = ({ stateDir }: Project): string => join(stateDir, "journal.json");
+
+export const readJournal = (project: Project): Journal | null =>
+  JSON.parse(readBytes(journalPath(project))?.toString() ?? "null");

@@ -1,0 +1,18 @@
+import type { Project } from "../config/project.js";
+import { checkoutNotes } from "../store/notes.js";
+import type { Checkout } from "../workspace/checkout.js";
+import { openCheckout } from "../workspace/open-checkout.js";
+import { ProductRules } from "../workspace/product.js";
+
+/** The checkout as proofs see it: without the records, and without what earlier probes left lying. */
+export function openProduct(
+  project: Project,
+  specDirectory: string,
+  env: NodeJS.ProcessEnv,
+): Promise<Checkout> {
+  const rules = new ProductRules(
+    specDirectory,
+    () => checkoutNotes(project).read().byproducts ?? [],
+  );
+  return openCheckout(project, rules, env);
+}

@@ -1,0 +1,33 @@
+import { once } from "node:events";
+import type { AgentSettings } from "../config/schema.js";
+import { commandRunner } from "./command.js";
+import { piRunner } from "./pi.js";
+import type { Host, Runner } from "./port.js";
+
+/** Nothing is started: a person, or an agent that they drive, ends the turn with a handoff. */
+const externalRunner: Runner = {
+  check: async () => {},
+  open: async () => ({
+    model: null,
+    notices: [],
+    async turn({ handedOff, signal }) {
+      if (!signal.aborted) await Promise.race([handedOff, once(signal, "abort")]);
+    },
+    close: async () => {},
+  }),
+};
+
+export const runners: Record<AgentSettings["agent"], Runner> = {
+  pi: piRunner,
+  command: commandRunner,
+  external: externalRunner,
+};
+
+export async function checkAgents(roles: AgentSettings[], host: Host): Promise<void> {
+  for (const kind of new Set(roles.map(({ agent }) => agent))) {
+    await runners[kind].check(
+      roles.filter(({ agent }) => agent === kind),
+      host,
+    );
+  }
+}
