@@ -1,0 +1,208 @@
+import { messageOf } from "../../machines/refusal.js";
+import { dueRole } from "../../machines/state.js";
+import { excerptOf } from "../proof/shell.js";
+import { specNotes } from "../store/notes.js";
+import type { SpecLog } from "../store/spec-log.js";
+import { isIndexLocked } from "../workspace/repository.js";
+import { commitPending } from "./commits.js";
+import { Inbox } from "./inbox.js";
+import type { Ledger } from "./ledger.js";
+import { checkoutBusy, committing } from "./runs/blockers.js";
+import { RunTask, type Interruption } from "./runs/run-task.js";
+import { writeSpecFiles } from "./spec-files.js";
+import { isOpen } from "./view/queries.js";
+import { statusOf, type Presence } from "./view/status.js";
+import { Workshop } from "./workshop.js";
+
+/** A signing prompt that nobody answers must not block the mailbox for ever. */
+const COMMIT_TIMEOUT_MS = 60_000;
+const LOCK_POLL_MS = 250;
+
+/**
+ * The loop that does what the machine asks for. `tend` compares one spec with its log and closes
+ * the gap, so it is harmless at any time: after an event, a hint from the watcher, or a crash.
+ */
+export class Engine implements Presence {
+  readonly pid = process.pid;
+  readonly ledger: Ledger;
+  readonly workshop: Workshop;
+  readonly inbox: Inbox;
+  /** The one run that has the checkout. */
+  task: RunTask | undefined;
+
+  #taskEnded = Promise.resolve();
+  #isStopping = false;
+  /** Specs that the owner is stopping right now. */
+  readonly #halting = new Set<string>();
+  readonly #announced = new Map<string, string>();
+  readonly #lockWaiters = new Set<string>();
+
+  constructor(ledger: Ledger) {
+    this.ledger = ledger;
+    this.workshop = new Workshop(ledger.view);
+    this.inbox = new Inbox(ledger, this.workshop);
+    ledger.on("recorded", ({ id }) => void this.tend([id]));
+  }
+
+  busyWith(): SpecLog | undefined {
+    return this.task?.spec;
+  }
+
+  /** Tends these specs, or all. It never rejects: one spec's trouble is logged, and stops no other. */
+  tend(ids?: Iterable<string>): Promise<void> {
+    const { view, logger } = this.ledger;
+    return this.ledger
+      .serially(async () => {
+        const { task } = this;
+        if (task && !view.now.gitBusy && view.now.branch !== task.branch)
+          return task.interrupt("branch-switch");
+        for (const spec of ids
+          ? [...ids].flatMap((id) => view.store.get(id) ?? [])
+          : view.store.all()) {
+          await this.#tendOne(spec).catch((error: unknown) =>
+            logger.error({ err: error, spec: spec.id }, "could not tend the spec"),
+          );
+          this.#announce(spec);
+        }
+      })
+      .catch((error: unknown) => logger.error({ err: error }, "could not read the project"))
+      .then(() => void this.ledger.emit("tended"));
+  }
+
+  /** Ends the spec's run, if it has one, and keeps the next from starting until `then` is done. */
+  async interrupt<Result>(
+    spec: SpecLog,
+    how: Interruption,
+    then: () => Promise<Result>,
+  ): Promise<Result> {
+    this.#halting.add(spec.id);
+    try {
+      if (this.task?.spec === spec) {
+        this.task.interrupt(how);
+        await this.#taskEnded;
+      }
+      return await then();
+    } finally {
+      this.#halting.delete(spec.id);
+    }
+  }
+
+  async stop(): Promise<void> {
+    this.#isStopping = true;
+    this.task?.interrupt("suspend");
+    await this.#taskEnded;
+    await this.ledger.drained();
+  }
+
+  async #tendOne(spec: SpecLog): Promise<void> {
+    const { view } = this.ledger;
+    const { gitBusy, trust, repository } = view.refresh().now;
+    if (spec.follow().damage || gitBusy || !trust.source) return;
+
+    // In the middle of a checkout the folder is half of one branch and half of another.
+    if (isIndexLocked(repository)) this.#tendAfterLock(spec);
+    else if (!spec.differsFromDisk) writeSpecFiles(view, spec);
+
+    await this.inbox.read(spec);
+    await this.#commit(spec);
+    this.#advance(spec);
+  }
+
+  async #commit(spec: SpecLog): Promise<void> {
+    const { view } = this.ledger;
+    const notes = specNotes(spec);
+    const { uncommitted, commitProblem } = notes.read();
+    if (!uncommitted || uncommitted.branch !== view.now.branch) return;
+    // Only a lock goes away by itself. Any other failure waits for the next event, or for the owner.
+    if (
+      commitProblem &&
+      (!commitProblem.includes("index.lock") || isIndexLocked(view.now.repository))
+    )
+      return;
+
+    const checkout = committing(await this.workshop.config(), await this.workshop.checkout());
+    if (!checkout) return notes.update({ uncommitted: undefined, commitProblem: undefined });
+    const problem = await commitPending(
+      view,
+      checkout,
+      spec,
+      AbortSignal.timeout(COMMIT_TIMEOUT_MS),
+    ).catch(messageOf);
+    if (!problem) return;
+    notes.update({ commitProblem: excerptOf(problem, false) });
+    if (problem.includes("index.lock")) this.#tendAfterLock(spec);
+  }
+
+  #advance(spec: SpecLog): void {
+    const { view } = this.ledger;
+    const { run } = spec.follow().state;
+    const role = run?.role ?? dueRole(spec.state);
+    if (!role || this.#isStopping || this.#halting.has(spec.id) || this.task?.spec === spec) return;
+
+    // A run that is under way is judged against the approved criteria, and a handoff always works.
+    const hold = view.refresh().holdOf(spec)?.code;
+    const mayGoOn =
+      run &&
+      (hold === "contract-changed" || hold === "untrusted") &&
+      !view.foreignCause(spec) &&
+      !view.stalls.has(spec.id) &&
+      (run.agent === "external" || !view.now.trust.distrust);
+    if (hold && !mayGoOn) return;
+
+    const busy = !run && checkoutBusy(view, spec, this.task?.spec);
+    if (busy) return this.ledger.record(spec, busy);
+    if (this.task) return;
+
+    this.task = new RunTask(this.ledger, this.workshop, spec, role, () => this.#readInbox());
+    this.#taskEnded = this.task.ended
+      .catch((error: unknown) => this.#stall(spec, error))
+      .then(() => {
+        this.task = undefined;
+        void this.tend(new Set([spec.id, ...this.#openIds()]));
+      });
+  }
+
+  /** Without this, a run whose end cannot be written would start again at once, for ever. */
+  #stall(spec: SpecLog, error: unknown): void {
+    this.ledger.logger.error({ err: error, spec: spec.id }, "a run could not be recorded");
+    this.ledger.view.stalls.set(spec.id, `The run could not go on: ${messageOf(error)}`);
+  }
+
+  #openIds(): string[] {
+    return this.ledger.view.store
+      .all()
+      .filter(isOpen)
+      .map(({ id }) => id);
+  }
+
+  async #readInbox(): Promise<void> {
+    for (const spec of this.ledger.view.store.all()) {
+      if (spec.damage) continue;
+      await this.inbox
+        .read(spec)
+        .catch((error: unknown) =>
+          this.ledger.logger.error({ err: error, spec: spec.id }, "could not read its decisions"),
+        );
+    }
+  }
+
+  #tendAfterLock({ id }: SpecLog): void {
+    if (this.#lockWaiters.size === 0) {
+      const poll = setInterval(() => {
+        if (isIndexLocked(this.ledger.view.now.repository)) return;
+        clearInterval(poll);
+        void this.tend([...this.#lockWaiters]);
+        this.#lockWaiters.clear();
+      }, LOCK_POLL_MS);
+    }
+    this.#lockWaiters.add(id);
+  }
+
+  #announce(spec: SpecLog): void {
+    const status = statusOf(this.ledger.view, this, spec);
+    const text = JSON.stringify(status);
+    if (this.#announced.get(spec.id) === text) return;
+    this.#announced.set(spec.id, text);
+    this.ledger.emit("message", { kind: "status", specId: spec.id, status });
+  }
+}

@@ -1,0 +1,54 @@
+import { chmodSync, existsSync, rmSync } from "node:fs";
+import { destination, pino } from "pino";
+import { version } from "../config/installation.js";
+import type { Project } from "../config/project.js";
+import { restoreIfAbandoned } from "../proof/checkout-lock.js";
+import { specNotes } from "../store/notes.js";
+import { Engine } from "./engine.js";
+import { createHandlers } from "./handlers.js";
+import { Ledger } from "./ledger.js";
+import { notifyOwner } from "./notifier.js";
+import { createServer } from "./server.js";
+import { ProjectView } from "./view/project-view.js";
+import { Watcher } from "./watcher.js";
+
+const LIFE_CHECK_MS = 2000;
+
+/** Resolves when the daemon serves. The caller holds the daemon's lock, and so owns the socket's path. */
+export async function serve(project: Project): Promise<void> {
+  // Standard output is the log file. Unless pino writes at once, `kill -9` loses its last lines.
+  const logger = pino(
+    { base: { pid: process.pid }, timestamp: pino.stdTimeFunctions.isoTime },
+    destination({ dest: 1, sync: true }).on("error", () => {}),
+  );
+  for (const conflict of restoreIfAbandoned(project) ?? []) logger.warn(conflict);
+
+  const ledger = new Ledger(new ProjectView(project), logger);
+  const engine = new Engine(ledger);
+  notifyOwner(engine);
+
+  const exit = () => {
+    logger.info("stopped");
+    rmSync(project.socket, { force: true });
+    process.exit(0);
+  };
+  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"])
+    process.once(signal, () => void engine.stop().finally(exit));
+  // With its project or its state gone there is nothing to record; a run's guardian ends its processes.
+  setInterval(() => {
+    if (!existsSync(project.root) || !existsSync(project.stateDir)) process.exit(0);
+  }, LIFE_CHECK_MS).unref();
+
+  for (const spec of ledger.view.store.all()) {
+    if (specNotes(spec).read().commitProblem) specNotes(spec).update({ commitProblem: undefined });
+  }
+  const app = createServer(ledger, createHandlers(engine, exit));
+  rmSync(project.socket, { force: true });
+  await new Watcher(engine).start();
+  // Queued before the first request can be, so that a handoff finds its run taken up again.
+  const tended = engine.tend();
+  await app.listen({ path: project.socket });
+  chmodSync(project.socket, 0o600);
+  await tended;
+  logger.info({ version, root: project.root }, "serving");
+}

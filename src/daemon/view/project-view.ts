@@ -1,0 +1,133 @@
+import { holdOf, type Hold } from "../../../machines/holds.js";
+import { isFinished } from "../../../machines/phases.js";
+import { messageOf } from "../../../machines/refusal.js";
+import { dueRole } from "../../../machines/state.js";
+import type { Project } from "../../config/project.js";
+import { readTrust, type Trust } from "../../config/trust.js";
+import { someOf } from "../../documents/text.js";
+import { contractDifference, readContract } from "../../store/contract-files.js";
+import { approvalFile, questionsFile, type DecisionFile } from "../../store/decision-files.js";
+import { specNotes } from "../../store/notes.js";
+import type { SpecLog } from "../../store/spec-log.js";
+import { SpecStore } from "../../store/spec-store.js";
+import {
+  currentBranch,
+  findRepository,
+  gitOperation,
+  type Repository,
+} from "../../workspace/repository.js";
+
+interface Surroundings {
+  trust: Trust;
+  repository: Repository | null;
+  branch: string | null;
+  gitBusy: string | null;
+}
+
+/**
+ * A project as its files show it. It writes nothing and runs nothing, so the daemon and the
+ * read-only commands without a daemon give the same answers.
+ */
+export class ProjectView {
+  readonly project: Project;
+  /** Failures that the log could not take, as on a full disk, by spec. They last until the next `run`. */
+  readonly stalls = new Map<string, string>();
+  #now: Surroundings;
+  #store: SpecStore;
+
+  constructor(project: Project) {
+    this.project = project;
+    this.#now = look(project);
+    this.#store = new SpecStore(project, this.#now.trust.specDirectory);
+  }
+
+  /** As of the last `refresh`. */
+  get now(): Surroundings {
+    return this.#now;
+  }
+
+  get store(): SpecStore {
+    return this.#store;
+  }
+
+  refresh(): this {
+    const { specDirectory } = this.#now.trust;
+    this.#now = look(this.project);
+    if (this.#now.trust.specDirectory !== specDirectory)
+      this.#store = new SpecStore(this.project, this.#now.trust.specDirectory);
+    return this;
+  }
+
+  holdOf(spec: SpecLog): Hold | null {
+    const { state, damage } = spec;
+    if (isFinished(state.phase) && !damage) return null;
+    const { trust, gitBusy } = this.#now;
+    const wouldMove = () => !!state.run || !!dueRole(state) || isSubmitted(this.openDecision(spec));
+    const foreign = this.foreignCause(spec);
+    return holdOf(state, {
+      damage: damage?.message ?? null,
+      gitBusy,
+      contractChange: this.contractChange(spec),
+      distrust: trust.distrust,
+      stall: this.stalls.get(spec.id) ?? null,
+      foreign: foreign && wouldMove() ? foreign : null,
+      autoRun: trust.autoRun,
+    });
+  }
+
+  /** How the contract differs from the approved one, where that stops the spec. */
+  contractChange(spec: SpecLog): string | null {
+    const { approval, phase } = spec.state;
+    if (!approval || phase === "drafting-spec" || isFinished(phase)) return null;
+    try {
+      const changed = contractDifference(
+        approval.contract,
+        readContract(spec.folder, spec.nameOf()),
+      );
+      return changed.length === 0
+        ? null
+        : `${someOf(changed)} changed after approval ${approval.name}.`;
+    } catch (error) {
+      return messageOf(error);
+    }
+  }
+
+  /** Why the log's last move was not this checkout's on this branch, if it was not. */
+  foreignCause(spec: SpecLog): string | null {
+    const { head } = spec.history;
+    const { heads, branch } = specNotes(spec).read();
+    if (head === null) return null;
+    if (heads && branch !== this.#now.branch)
+      return "The branch was switched since this spec last moved.";
+    if (heads?.length === 0) return "A branch switch ended its run.";
+    return heads?.includes(head)
+      ? null
+      : "Its log arrived through Git, so nothing starts by itself.";
+  }
+
+  /** The file that waits for the owner. A changed contract comes before any question. */
+  openDecision(spec: SpecLog): DecisionFile | undefined {
+    if (spec.damage) return undefined;
+    return spec.state.phase === "drafting-spec" || this.contractChange(spec)
+      ? approvalFile(spec)
+      : questionsFile(spec);
+  }
+}
+
+function look(project: Project): Surroundings {
+  const repository = findRepository(project.root);
+  return {
+    trust: readTrust(project),
+    repository,
+    branch: currentBranch(repository),
+    gitBusy: gitOperation(repository),
+  };
+}
+
+export function isSubmitted(file: DecisionFile | undefined): boolean {
+  try {
+    return !!file?.read()?.submitted;
+  } catch {
+    return false; // Its problems file says what is wrong with it.
+  }
+}

@@ -1,0 +1,105 @@
+import { join } from "node:path";
+import { verdictOf } from "../../../machines/evidence.js";
+import { limits } from "../../../machines/limits.js";
+import { isFinished } from "../../../machines/phases.js";
+import { criteriaOf, dueRole, latestResult } from "../../../machines/state.js";
+import { parseSpec, type ParsedSpec } from "../../documents/spec.js";
+import { someOf } from "../../documents/text.js";
+import { readJournal } from "../../proof/journal-file.js";
+import type { SpecDetail, SpecStatus } from "../../protocol/status.js";
+import { fingerprintOf, SPEC_FILE } from "../../store/contract-files.js";
+import { decisionProblems } from "../../store/decision-files.js";
+import { readText } from "../../store/files.js";
+import { specNotes } from "../../store/notes.js";
+import { savedPath } from "../../store/saved.js";
+import type { SpecLog } from "../../store/spec-log.js";
+import { nextStep } from "./next-step.js";
+import type { ProjectView } from "./project-view.js";
+
+/** What only a running daemon knows. */
+export interface Presence {
+  pid: number | null;
+  /** The spec that has the checkout. */
+  busyWith(): SpecLog | undefined;
+}
+
+export function statusOf(view: ProjectView, presence: Presence, spec: SpecLog): SpecStatus {
+  const { state } = spec;
+  const { run } = state;
+  const hold = view.holdOf(spec);
+  const decision = view.openDecision(spec);
+  const waitsForPerson = run?.agent === "external" && !run.handoff;
+  const isMoving =
+    presence.busyWith() === spec ? hold?.code !== "git-busy" : !hold && !!(run ?? dueRole(state));
+  const working = isMoving && !waitsForPerson;
+  const { commitProblem } = specNotes(spec).read();
+  const journal = readJournal(view.project);
+  return {
+    id: spec.id,
+    title: state.title ?? readDraft(spec)?.title ?? spec.id,
+    phase: state.phase,
+    hold,
+    decisionFile: decision ? join(spec.folder, decision.file) : null,
+    working,
+    run: run && {
+      name: run.name,
+      role: run.role,
+      agent: run.agent,
+      model: run.model,
+      attempt: run.attempt,
+      startedAt: run.startedAt,
+    },
+    brokenFiles: journal?.specId === spec.id ? journal.files.map(({ path }) => path) : [],
+    problems: isFinished(state.phase) ? [] : decisionProblems(spec),
+    uncommitted: !!commitProblem,
+    warnings: warningsOf(spec, commitProblem),
+    spent: state.spent,
+    next: nextStep(spec, { hold, decision, working, isServed: presence.pid !== null }),
+  };
+}
+
+export function detailOf(view: ProjectView, presence: Presence, spec: SpecLog): SpecDetail {
+  const { state } = spec;
+  const isDraft = state.phase === "drafting-spec";
+  const criteria = isDraft ? (readDraft(spec)?.criteria ?? []) : criteriaOf(state);
+  const proofs = (!isDraft && state.evidence?.proofs) || [];
+  return {
+    ...withChangesSince(spec, statusOf(view, presence, spec)),
+    path: join(spec.folder, SPEC_FILE),
+    criteria: criteria.map(({ id, title }) => ({ id, title, verdict: verdictOf(id, proofs) })),
+  };
+}
+
+/** Adds a warning where a finished spec's evidence no longer describes its files. It reads them all. */
+export function withChangesSince(spec: SpecLog, status: SpecStatus): SpecStatus {
+  const changed = Object.entries(spec.state.finish?.fingerprints ?? {})
+    .filter(([path, fingerprint]) => fingerprintOf(join(spec.project.root, path)) !== fingerprint)
+    .map(([path]) => path);
+  if (changed.length === 0) return status;
+  const warning = `Changed since the candidate was proven: ${someOf(changed)}. \`maestro prove\` or \`maestro reopen --verify\` checks it again.`;
+  return { ...status, warnings: [...status.warnings, warning] };
+}
+
+function warningsOf(spec: SpecLog, commitProblem: string | undefined): string[] {
+  const { run, finish } = spec.state;
+  const simplifier = finish && latestResult(spec.state, "simplifier");
+  return [
+    ...(run?.notices ?? []),
+    commitProblem && `Not committed yet: ${commitProblem}\nMend that, then run \`maestro commit\`.`,
+    simplifier?.reason &&
+      simplifier.reason !== SIMPLIFIER_OFF &&
+      `The simplifier was ${simplifier.outcome}. ${simplifier.reason}`,
+    finish?.patch && `Its edits are kept in ${savedPath(spec.project, finish.patch)}`,
+  ].filter((warning) => typeof warning === "string");
+}
+
+/** The one reason for a skip that the owner needs no warning of. */
+export const SIMPLIFIER_OFF = "It is turned off in the config.";
+
+function readDraft(spec: SpecLog): ParsedSpec | undefined {
+  try {
+    return parseSpec(readText(join(spec.folder, SPEC_FILE), SPEC_FILE, limits.documentBytes) ?? "");
+  } catch {
+    return undefined; // `maestro check` says what is wrong with it.
+  }
+}

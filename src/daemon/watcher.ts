@@ -1,0 +1,149 @@
+import { once } from "node:events";
+import { basename, join, relative } from "node:path";
+import { watch, type FSWatcher } from "chokidar";
+import { OPERATION_FILES } from "../workspace/repository.js";
+import type { Engine } from "./engine.js";
+import { isOpen } from "./view/queries.js";
+
+const DEBOUNCE_MS = 10;
+const RENEWAL_DELAY_MS = 100;
+const SWEEP_MS = 15_000;
+
+/** Watching costs memory by the file, so only this many of the finished specs are watched. */
+const FINISHED_WATCHED = 10;
+
+const GIT_SIGNS = new Set(["HEAD", "ORIG_HEAD", "reftable", ...Object.keys(OPERATION_FILES)]);
+
+/**
+ * Tells the engine which specs to look at. File events are only hints: they get throttled, and a
+ * watcher can go deaf when a checkout replaces its folders. So the engine compares content, the
+ * watcher is renewed whenever HEAD moves, and a slow sweep catches the rest.
+ */
+export class Watcher {
+  readonly #engine: Engine;
+  readonly #hinted = new Set<string>();
+  #watchers: FSWatcher[] = [];
+  #unwatched = new Set<string>();
+  /** What the watchers were set up for. */
+  #setting = "";
+  #isTendingSoon = false;
+  #renewal: NodeJS.Timeout | undefined;
+  #renewed = Promise.resolve();
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+    const { ledger } = engine;
+    ledger.on("recorded", ({ id }) => {
+      if (this.#unwatched.has(id)) this.#renewSoon();
+    });
+    ledger.on("tended", () => {
+      if (this.#setting && this.#setting !== this.#currentSetting()) this.#renewSoon();
+    });
+    setInterval(() => void engine.tend(this.#watchedIds()), SWEEP_MS);
+  }
+
+  /** Resolves when saves are heard. */
+  async start(): Promise<void> {
+    const { view, logger } = this.#engine.ledger;
+    const { root } = view.project;
+    const { folder } = view.store;
+    const finished = view.store.all().filter((spec) => !isOpen(spec));
+    this.#unwatched = new Set(finished.slice(0, -FINISHED_WATCHED).map(({ id }) => id));
+    this.#setting = this.#currentSetting();
+
+    // Anchored at the root: a watch on the spec directory itself goes deaf when Git recreates it.
+    const isWanted = (path: string) =>
+      `${folder}/`.startsWith(`${path}/`) ||
+      (path.startsWith(`${folder}/`) &&
+        !this.#unwatched.has(this.#idOf(path)) &&
+        basename(path) !== "node_modules");
+    const hear = (path: string) => {
+      if (path !== root && isWanted(path)) this.#hint(path);
+    };
+    const watchers = [
+      watch(root, {
+        ignoreInitial: true,
+        followSymlinks: false,
+        ignored: (path) => !isWanted(path),
+      })
+        .on("all", (_event, path) => hear(path))
+        // `all` drops a second save within 50 ms, and takes 100 ms over a delete.
+        .on("raw", (_event, name, details) =>
+          hear(join(watchedPathOf(details) ?? root, name ?? "")),
+        ),
+    ];
+    const gitDir = view.now.repository?.gitDir;
+    if (gitDir) {
+      const onSign = (name: string | null) => {
+        if (GIT_SIGNS.has(name ?? "")) this.#onGitMove();
+      };
+      watchers.push(
+        watch(gitDir, { ignoreInitial: true, depth: 0, ignored: (path) => path !== gitDir }).on(
+          "raw",
+          (_event, name) => onSign(name),
+        ),
+      );
+    }
+    this.#watchers = watchers;
+    for (const watcher of watchers)
+      watcher.on("error", (error) => logger.warn({ err: error }, "the watcher has trouble"));
+    await Promise.allSettled(watchers.map((watcher) => once(watcher, "ready")));
+  }
+
+  #currentSetting(): string {
+    const { store, now } = this.#engine.ledger.view;
+    return `${store.folder}\0${now.repository?.gitDir}`;
+  }
+
+  #idOf(path: string): string {
+    return relative(this.#engine.ledger.view.store.folder, path).split("/")[0] ?? "";
+  }
+
+  #watchedIds(): string[] {
+    return this.#engine.ledger.view.store.ids().filter((id) => !this.#unwatched.has(id));
+  }
+
+  #hint(path: string): void {
+    const id = this.#idOf(path);
+    this.#tendSoon(id === "" || id === ".." ? this.#watchedIds() : [id]);
+  }
+
+  #tendSoon(ids: string[]): void {
+    for (const id of ids) this.#hinted.add(id);
+    if (this.#isTendingSoon) return;
+    this.#isTendingSoon = true;
+    setTimeout(() => {
+      this.#isTendingSoon = false;
+      void this.#engine.tend([...this.#hinted]);
+      this.#hinted.clear();
+    }, DEBOUNCE_MS);
+  }
+
+  #onGitMove(): void {
+    // Even with no spec named, the engine checks the branch of its run.
+    this.#tendSoon([]);
+    this.#renewSoon();
+  }
+
+  #renewSoon(): void {
+    clearTimeout(this.#renewal);
+    this.#renewal = setTimeout(() => {
+      this.#renewed = this.#renewed
+        .then(() => this.#renew())
+        .catch((error: unknown) =>
+          this.#engine.ledger.logger.error({ err: error }, "could not renew the watcher"),
+        );
+    }, RENEWAL_DELAY_MS);
+  }
+
+  /** chokidar shares handles between watchers, so the old ones close first. Tending covers the gap. */
+  async #renew(): Promise<void> {
+    await Promise.all(this.#watchers.map((watcher) => watcher.close()));
+    this.#engine.ledger.view.refresh();
+    await this.start();
+    await this.#engine.tend(this.#watchedIds());
+  }
+}
+
+const watchedPathOf = (details: unknown) =>
+  (details as { watchedPath?: string } | undefined)?.watchedPath;
