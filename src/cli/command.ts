@@ -1,0 +1,40 @@
+import type { Project } from "../config/project.js";
+
+/** One call of a command, as it was typed. */
+export interface Invocation {
+  project: Project;
+  args: string[];
+  flag: (name: string) => boolean;
+  option: (name: string) => string | undefined;
+  /** Whether a person can be asked. */
+  interactive: boolean;
+  /** Prints a line while the command works. With `--json` it goes to standard error. */
+  progress: (line: string) => void;
+}
+
+export interface Result<Value = unknown> {
+  /** What `--json` prints. */
+  json: Value;
+  /** The same for a person. It is given a copy of `json` in which no text can steer a terminal. */
+  text(value: Value): string;
+  next: string | null;
+  /** The text is a document that may be piped on, so the next step goes to standard error. */
+  isDocument?: boolean;
+  exitCode?: number;
+}
+
+export type Handler = (invocation: Invocation) => Promise<Result>;
+
+/** Ties the type of `text` to that of `json`. */
+export const result = <Value>(value: Result<Value>): Result => value;
+
+export interface CommandEntry {
+  /** The arguments, as help shows them: `[ID]` is optional, and `X…` may repeat. */
+  args?: string;
+  summary: string;
+  example: string;
+  /** Help by option. A name such as `timeout SECONDS` takes a value. */
+  options?: Record<string, string>;
+  /** Loaded only when called, so that each command pays for its own dependencies alone. */
+  load(): Promise<Handler>;
+}

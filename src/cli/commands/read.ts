@@ -1,0 +1,71 @@
+import { Refusal } from "../../../machines/refusal.js";
+import type { SpecDetail } from "../../protocol/status.js";
+import { ask } from "../access.js";
+import { result, type Handler } from "../command.js";
+import { detailText, needsOwner, specText } from "../status-text.js";
+
+const detailed = (spec: SpecDetail) => result({ json: spec, text: detailText, next: spec.next });
+
+export const status: Handler = async ({ project, args: [id], flag }) => {
+  if (id)
+    return detailed(
+      await ask(
+        project,
+        (client) => client.call("spec", { id }),
+        (queries) => queries.spec({ id }),
+      ),
+    );
+
+  const request = { all: flag("all") };
+  const json = await ask(
+    project,
+    (client) => client.call("specs", request),
+    (queries) => queries.specs(request),
+  );
+  const { specs } = json;
+  const foremost =
+    specs.find((spec) => needsOwner(spec) && spec.phase !== "drafting-spec") ??
+    specs.find(({ working }) => working) ??
+    specs.findLast(needsOwner) ??
+    specs.at(-1);
+  return result({
+    json,
+    text: (safe) => safe.specs.map(specText).join("\n\n") || "There are no specs yet.",
+    next:
+      foremost?.next ??
+      'Begin one with `maestro new "title"`, after `maestro init` in a new project.',
+  });
+};
+
+export const wait: Handler = async ({ project, args: [id], option }) => {
+  const timeout = option("timeout");
+  if (timeout !== undefined && !/^\d+(\.\d+)?$/.test(timeout)) {
+    throw new Refusal(
+      "USAGE",
+      `--timeout takes a number of seconds, not "${timeout}".`,
+      "For example: `maestro wait --timeout 600`.",
+    );
+  }
+  const timeoutSeconds = timeout === undefined ? undefined : Number(timeout);
+  const spec = await ask(
+    project,
+    (client) => client.call("wait", { id, timeoutSeconds }),
+    (queries) => queries.spec({ id }),
+  );
+  if (spec.working)
+    throw new Refusal(
+      "DAEMON_UNREACHABLE",
+      `${spec.id} has work to do, but the daemon is not running.`,
+      spec.next,
+    );
+  return detailed(spec);
+};
+
+export const report: Handler = async ({ project, args: [id] }) => {
+  const json = await ask(
+    project,
+    (client) => client.call("report", { id }),
+    (queries) => queries.report({ id }),
+  );
+  return result({ json, text: ({ markdown }) => markdown, next: json.next, isDocument: true });
+};
