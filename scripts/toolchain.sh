@@ -36,3 +36,31 @@ use_development_node() {
   fi
   PATH="$PWD/.tools/node/bin:$PATH"
 }
+
+# add_test_tool NAME LOCATE PACKAGE...: puts a program's folder on the tests' PATH. LOCATE prints the
+# folder of an installed one; version managers' shims would not work in the tests' clean environment.
+add_test_tool() {
+  name=$1
+  if ! folder=$(eval "$2" 2>/dev/null); then
+    shift 2
+    if ! conda_tool "$name" "$@"; then
+      echo "The tests need $name. Install it, or put micromamba on the PATH and this fetches it." >&2
+      exit 1
+    fi
+    folder="$PWD/.tools/$name/bin"
+  fi
+  export MAESTRO_TEST_PATH="${MAESTRO_TEST_PATH:+$MAESTRO_TEST_PATH:}$folder"
+}
+
+folder_of() {
+  found=$(command -v "$1") && dirname "$found"
+}
+
+# The toolchains that proofs are tested on.
+use_test_tools() {
+  add_test_tool pytest 'python3 -c "import os, pytest, sys; print(os.path.dirname(sys.executable))"' pytest
+  add_test_tool cargo 'sysroot=$(rustc --print sysroot) && echo "$sysroot/bin"' rust
+  add_test_tool cc 'folder_of cc' c-compiler
+  add_test_tool make 'folder_of make' make
+  add_test_tool actionlint 'folder_of actionlint' actionlint
+}

@@ -46,7 +46,7 @@ export const verifying = (claim = {}, handoff = {}, turn = {}) => ({
     acceptanceCriteria: [
       {
         id: "AC1",
-        probe: `node -e 'process.exitCode = +(require("./src/total.js").total(200, 10) !== 220)'`,
+        probe: `node -e 'process.exitCode = +(require("./src/total.js").total(300, 10) !== 330)'`,
         breakage: edit("/ 100", "/ 1000"),
         ...claim,
       },
