@@ -1,8 +1,9 @@
-import { relative } from "node:path";
+import { join, relative } from "node:path";
 import { commitMessage } from "../documents/commit-message.js";
 import { readJournal } from "../proof/journal-file.js";
 import { isContractPath, readContract } from "../store/contract-files.js";
 import { approvalFile, decidedFiles, questionsFile } from "../store/decision-files.js";
+import { readBytes } from "../store/files.js";
 import { specNotes } from "../store/notes.js";
 import { projectionsOf, REPORT_FILE } from "../store/projections.js";
 import { LOG_FILE, type SpecLog } from "../store/spec-log.js";
@@ -69,15 +70,17 @@ async function commitRecords(
   signal?: AbortSignal,
 ): Promise<CommitOutcome> {
   view.store.prepare();
-  const settings = Object.keys(GIT_SETTINGS).map((name) => spec.nameOf(`../${name}`));
+  // Once the owner has edited one of these, it is theirs to commit.
+  const settings = Object.entries(GIT_SETTINGS)
+    .filter(([name, text]) => readBytes(join(view.store.folder, name))?.toString() === text)
+    .map(([name]) => spec.nameOf(`../${name}`));
   const { changed, untracked } = await git.status([spec.nameOf(), ...settings]);
   if (spec.differsFromDisk) return { kind: "nothing" };
 
   const isRecord = recordTest(spec);
-  const paths = [
-    ...untracked.filter((path) => settings.includes(path)),
-    ...[...changed, ...untracked].filter((path) => isRecord(relative(spec.nameOf(), path))),
-  ];
+  const paths = [...changed, ...untracked].filter(
+    (path) => settings.includes(path) || isRecord(relative(spec.nameOf(), path)),
+  );
   const last = spec.events.at(-1);
   const what = `${last && "run" in last ? `${last.run} ` : ""}${last?.type.replaceAll("-", " ")}`;
   return commitPaths(git, paths, {

@@ -9,7 +9,7 @@ import { Inbox } from "./inbox.js";
 import type { Ledger } from "./ledger.js";
 import { checkoutBusy, committing } from "./runs/blockers.js";
 import { RunTask, type Interruption } from "./runs/run-task.js";
-import { writeSpecFiles } from "./spec-files.js";
+import { mendSpecFiles } from "./spec-files.js";
 import { isOpen } from "./view/queries.js";
 import { statusOf, type Presence } from "./view/status.js";
 import { Workshop } from "./workshop.js";
@@ -34,6 +34,8 @@ export class Engine implements Presence {
   #isStopping = false;
   /** Specs that the owner is stopping right now. */
   readonly #halting = new Set<string>();
+  /** Specs that could not be tended. Unlike a run, that is tried again at every chance. */
+  readonly #troubled = new Set<string>();
   readonly #announced = new Map<string, string>();
   readonly #lockWaiters = new Set<string>();
 
@@ -48,7 +50,7 @@ export class Engine implements Presence {
     return this.task?.spec;
   }
 
-  /** Tends these specs, or all. It never rejects: one spec's trouble is logged, and stops no other. */
+  /** Tends these specs, or all. It never rejects: one spec's trouble holds it, and no other. */
   tend(ids?: Iterable<string>): Promise<void> {
     const { view, logger } = this.ledger;
     return this.ledger
@@ -59,9 +61,11 @@ export class Engine implements Presence {
         for (const spec of ids
           ? [...ids].flatMap((id) => view.store.get(id) ?? [])
           : view.store.all()) {
-          await this.#tendOne(spec).catch((error: unknown) =>
-            logger.error({ err: error, spec: spec.id }, "could not tend the spec"),
-          );
+          if (this.#troubled.delete(spec.id)) view.stalls.delete(spec.id);
+          await this.#tendOne(spec).catch((error: unknown) => {
+            this.#troubled.add(spec.id);
+            this.#stall(spec, error);
+          });
           this.#announce(spec);
         }
       })
@@ -96,13 +100,10 @@ export class Engine implements Presence {
 
   async #tendOne(spec: SpecLog): Promise<void> {
     const { view } = this.ledger;
-    const { gitBusy, trust, repository } = view.refresh().now;
+    const { gitBusy, trust } = view.refresh().now;
     if (spec.follow().damage || gitBusy || !trust.source) return;
 
-    // In the middle of a checkout the folder is half of one branch and half of another.
-    if (isIndexLocked(repository)) this.#tendAfterLock(spec);
-    else if (!spec.differsFromDisk) writeSpecFiles(view, spec);
-
+    if (!mendSpecFiles(view, spec)) this.#tendAfterLock(spec);
     await this.inbox.read(spec);
     await this.#commit(spec);
     this.#advance(spec);
@@ -162,10 +163,10 @@ export class Engine implements Presence {
       });
   }
 
-  /** Without this, a run whose end cannot be written would start again at once, for ever. */
+  /** Holds a spec whose failure the log cannot take. A run would otherwise start again for ever. */
   #stall(spec: SpecLog, error: unknown): void {
-    this.ledger.logger.error({ err: error, spec: spec.id }, "a run could not be recorded");
-    this.ledger.view.stalls.set(spec.id, `The run could not go on: ${messageOf(error)}`);
+    this.ledger.logger.error({ err: error, spec: spec.id }, "the spec is stalled");
+    this.ledger.view.stalls.set(spec.id, `Maestro could not go on: ${messageOf(error)}`);
   }
 
   #openIds(): string[] {

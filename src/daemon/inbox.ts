@@ -51,7 +51,6 @@ export class Inbox {
         "Give the answers on the command line.",
       );
     this.#take(spec, file, decision);
-    if (!decision.submitted) file.fill(decision.answers);
   }
 
   /** Whether HEAD holds the file as it is, which means that it was not ticked here. */
@@ -132,7 +131,6 @@ export class Inbox {
       spec,
       file.questions.length > 0 ? { type: "decide", answers } : approvalOf(spec, false),
     );
-    file.setProblems([]);
   }
 }
 

@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { accessSync, constants } from "node:fs";
 import PQueue from "p-queue";
 import type { Logger } from "pino";
 import type { Command } from "../../machines/commands.js";
@@ -6,7 +7,7 @@ import { actorOf, decide } from "../../machines/decide.js";
 import { Refusal } from "../../machines/refusal.js";
 import { undecidedResult } from "../../machines/state.js";
 import type { StreamMessage } from "../protocol/status.js";
-import { questionsFile } from "../store/decision-files.js";
+import { approvalFile, questionsFile } from "../store/decision-files.js";
 import { extend } from "../store/log-format.js";
 import { specNotes } from "../store/notes.js";
 import type { SpecLog } from "../store/spec-log.js";
@@ -74,6 +75,13 @@ export class Ledger extends EventEmitter<{
       new Date(),
     );
 
+    // A folder that takes no new files could take the event, but not what follows from it.
+    if (!spec.pinned) accessSync(spec.folder, constants.W_OK);
+    const decided =
+      command.type === "approve"
+        ? approvalFile(spec)
+        : command.type === "decide" && questionsFile(spec);
+
     // Nobody can have answered questions that were not yet asked.
     if (undecidedResult(next.state) !== undecidedResult(before.state))
       questionsFile(spec, next.state)?.discard();
@@ -89,6 +97,8 @@ export class Ledger extends EventEmitter<{
 
     try {
       if (isOwn) notes.update({ heads: [next.head] });
+      if (decided)
+        decided.fill((command.type === "decide" && next.state.results.at(-1)?.answers) || []);
       writeSpecFiles(this.view, spec);
     } catch (error) {
       this.logger.error(

@@ -10,7 +10,7 @@ import { specTemplate } from "../documents/spec-template.js";
 import { oneLine } from "../documents/text.js";
 import type { OutputOf, RequestOf } from "../protocol/contracts.js";
 import type { SpecDetail } from "../protocol/status.js";
-import { approvalFile, questionsFile } from "../store/decision-files.js";
+import { questionsFile } from "../store/decision-files.js";
 import { specNotes } from "../store/notes.js";
 import { repairedLines } from "../store/repair.js";
 import type { SpecLog } from "../store/spec-log.js";
@@ -68,23 +68,18 @@ export class OwnerCommands {
       if (spec.pinned) throw wrongPhase("approve", spec.state);
       if (spec.state.run)
         this.#ledger.record(spec, { type: "stop-run", account: { changes: [], usage: null } });
-      const file = approvalFile(spec);
       this.#ledger.record(spec, command);
-      file.fill([]);
     });
   }
 
   decide({ id, answers, env }: RequestOf<"decide">): Promise<SpecDetail> {
     return this.#act(id, [({ state }) => !!undecidedResult(state), isOpen], env, (spec) => {
-      const file = questionsFile(spec);
-      if (!answers) {
-        const open = file ?? this.#view.openDecision(spec);
-        // Approving is a command of its own, unless the owner has ticked the box.
-        if (!open || (!file && !isSubmitted(open))) throw wrongPhase("decide", spec.state);
-        return this.#engine.inbox.submit(spec, open);
-      }
-      this.#ledger.record(spec, { type: "decide", answers });
-      file?.fill(spec.state.results.at(-1)?.answers ?? []);
+      if (answers) return this.#ledger.record(spec, { type: "decide", answers });
+      const file = questionsFile(spec) ?? this.#view.openDecision(spec);
+      // Approving is a command of its own, unless the owner has ticked the box.
+      if (!file || (file.questions.length === 0 && !isSubmitted(file)))
+        throw wrongPhase("decide", spec.state);
+      this.#engine.inbox.submit(spec, file);
     });
   }
 

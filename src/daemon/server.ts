@@ -24,7 +24,7 @@ import type { Handlers } from "./handlers.js";
 import type { Ledger } from "./ledger.js";
 
 /** A subscriber with this much unread is dropped. It can catch up from the log. */
-const BACKLOG_BYTES = 16 * 1024 * 1024;
+const BACKLOG_BYTES = 8 * 1024 * 1024;
 
 const statusCodes: Partial<Record<ErrorCode, number>> = {
   USAGE: 400,
@@ -92,8 +92,10 @@ async function handle<Name extends Operation>(
 function stream(ledger: Ledger, reply: FastifyReply): void {
   const { raw } = reply.hijack();
   const send = (message: StreamMessage) => {
-    if (raw.writableLength > BACKLOG_BYTES) raw.destroy();
-    else raw.write(`data: ${JSON.stringify(message)}\n\n`);
+    raw.write(`data: ${JSON.stringify(message)}\n\n`);
+    if (raw.writableLength <= BACKLOG_BYTES) return;
+    ledger.off("message", send).logger.warn("dropped a subscriber that had stopped reading");
+    raw.destroy();
   };
   raw
     .writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-store" })

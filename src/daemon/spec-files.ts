@@ -1,21 +1,41 @@
 import { approvalFile, decidedFiles, questionsFile } from "../store/decision-files.js";
-import { writeProjections } from "../store/projections.js";
+import { projectionWrites } from "../store/projections.js";
 import type { SpecLog } from "../store/spec-log.js";
+import { watchForGit } from "../workspace/repository.js";
 import type { ProjectView } from "./view/project-view.js";
 
 /** Brings a spec's folder in line with its log. It never overwrites what the owner has written. */
 export function writeSpecFiles(view: ProjectView, spec: SpecLog): void {
-  if (spec.history.torn !== null) spec.replace(spec.history.lines);
-  writeProjections(spec);
+  for (const write of missingWrites(view, spec)) write();
+}
+
+/**
+ * The same, unless Git is at work. In the middle of a checkout the folder is half of one branch
+ * and half of another, and a file that seems lost must not be written into the other branch.
+ * Returns false where it has to be tried again.
+ */
+export function mendSpecFiles(view: ProjectView, spec: SpecLog): boolean {
+  const hasGitStirred = watchForGit(view.now.repository);
+  const writes = view.store.get(spec.id) ? missingWrites(view, spec) : [];
+  if (writes.length > 0 && hasGitStirred()) return false;
+  if (!spec.differsFromDisk) for (const write of writes) write();
+  return true;
+}
+
+function missingWrites(view: ProjectView, spec: SpecLog): (() => void)[] {
+  const writes = projectionWrites(spec);
+  if (spec.history.torn !== null) writes.push(() => spec.replace(spec.history.lines));
 
   for (const { file, answers } of decidedFiles(spec)) {
-    if (file.isUntouched) file.fill(answers);
-    else file.provide(answers);
+    if (!file.signature || file.isUntouched) writes.push(() => file.fill(answers));
   }
-  questionsFile(spec)?.provide();
-
-  // An approval file is withdrawn when the edit that opened it is.
   const approval = approvalFile(spec);
-  if (view.openDecision(spec)?.name === approval.name) approval.provide();
-  else if (spec.state.phase !== "abandoned" && approval.isUntouched) approval.discard();
+  const needsApproval = view.openDecision(spec)?.name === approval.name;
+  for (const file of [questionsFile(spec), needsApproval && approval]) {
+    if (file && !file.signature) writes.push(() => file.provide());
+  }
+  // An approval file is withdrawn when the edit that opened it is.
+  if (!needsApproval && spec.state.phase !== "abandoned" && approval.isUntouched)
+    writes.push(() => approval.discard());
+  return writes;
 }

@@ -1,5 +1,6 @@
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { questionsOf, type Answer, type Question } from "../../machines/answers.js";
 import { limits } from "../../machines/limits.js";
 import {
@@ -55,7 +56,7 @@ export class DecisionFile {
 
   /** Whether it is still exactly as the daemon wrote it. */
   get isUntouched(): boolean {
-    return readBytes(this.path)?.toString() === this.#blank();
+    return this.#bytes?.toString() === this.#blank();
   }
 
   /** Says beside the file why it was not taken. No lines take that away. */
@@ -69,24 +70,29 @@ export class DecisionFile {
     return text === null ? null : parseDecision(text, this.name, this.questions);
   }
 
-  /** Writes the file unless it is there: blank, or with the answers of a round that is over. */
-  provide(answers?: Answer[]): void {
-    if (this.signature) return;
-    createIfAbsent(
-      this.path,
-      answers ? fillDecision(this.#blank(), this.questions, answers) : this.#blank(),
-    );
+  /** Writes the blank file, unless there is one. */
+  provide(): void {
+    createIfAbsent(this.path, this.#blank());
   }
 
-  /** Enters a decision that was made elsewhere. A file too broken to take it is saved aside. */
+  /** Makes the file show the recorded decision. One too broken to take it is saved aside. */
   fill(answers: Answer[]): void {
-    const text = readBytes(this.path)?.toString().replaceAll("\r\n", "\n") ?? "";
-    const filled = fillDecision(text, this.questions, answers);
-    const { submitted, problems } = parseDecision(filled, this.name, this.questions);
+    const parse = (text: string) => parseDecision(text, this.name, this.questions);
+    const saved = this.#bytes && new TextDecoder().decode(this.#bytes).replace(/\r\n?/g, "\n");
+    const before = parse(saved ?? "");
     this.setProblems([]);
+    if (
+      before.submitted &&
+      before.problems.length === 0 &&
+      isDeepStrictEqual(before.answers, answers)
+    )
+      return;
+
+    const filled = fillDecision(saved ?? "", this.questions, answers);
+    const { submitted, problems } = parse(filled);
     if (submitted && problems.length === 0) return writeAtomically(this.path, filled);
     this.discard();
-    this.provide(answers);
+    createIfAbsent(this.path, fillDecision(this.#blank(), this.questions, answers));
   }
 
   /** Takes the file away, and keeps a copy if anyone has written in it. */
@@ -95,6 +101,12 @@ export class DecisionFile {
     if (bytes) saveAside(this.#spec.project, `${this.#spec.id}-${this.name}.md`, bytes);
     rmSync(this.path, { force: true });
     this.setProblems([]);
+  }
+
+  /** Null too for a file past the limit, which is never read. */
+  get #bytes(): Buffer | null {
+    const size = statSync(this.path, { throwIfNoEntry: false })?.size;
+    return size !== undefined && size <= limits.decisionBytes ? readBytes(this.path) : null;
   }
 
   #blank(): string {

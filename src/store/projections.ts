@@ -19,20 +19,24 @@ export function projectionsOf({ id, state, events }: SpecLog): Map<string, strin
   return files;
 }
 
-/** Writes the projections that are missing or edited, and says whether there were any. */
-export function writeProjections(spec: SpecLog): boolean {
+/** One write for each projection that is missing or edited. */
+export function projectionWrites(spec: SpecLog): (() => void)[] {
   const files = projectionsOf(spec);
-  const stale = [...files].filter(
-    ([path, text]) => readBytes(pathWithin(spec.folder, path))?.toString() !== text,
-  );
-  for (const [path, text] of stale) writeAtomically(pathWithin(spec.folder, path), text);
+  const writes = [...files]
+    .map(([name, text]) => ({ path: pathWithin(spec.folder, name), text }))
+    .filter(({ path, text }) => readBytes(path)?.toString() !== text)
+    .map(
+      ({ path, text }) =>
+        () =>
+          writeAtomically(path, text),
+    );
 
   // A reopened spec's report would describe a candidate that no longer stands.
   const report = pathWithin(spec.folder, REPORT_FILE);
   const hadReport = spec.state.results.some(({ role }) => role === "simplifier");
-  const isOutdated = hadReport && !files.has(REPORT_FILE) && signatureOf(report) !== null;
-  if (isOutdated) rmSync(report, { force: true });
-  return stale.length > 0 || isOutdated;
+  if (hadReport && !files.has(REPORT_FILE) && signatureOf(report))
+    writes.push(() => rmSync(report, { force: true }));
+  return writes;
 }
 
 const asJson = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;

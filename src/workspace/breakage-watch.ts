@@ -1,6 +1,5 @@
-import { join } from "node:path";
-import { statKey } from "./checkout.js";
 import type { Git } from "./git.js";
+import { watchForGit } from "./repository.js";
 
 export interface BrokenFile {
   path: string;
@@ -32,13 +31,12 @@ export async function watchBreakage(
     );
     return lines.map((line) => (/^\w+$/.test(line) ? line : null));
   };
-  const indexKey = () => statKey(join(git.repository.gitDir, "index"));
-  const indexBefore = indexKey();
+  const hasGitStirred = watchForGit(git.repository);
   const before = await lookUp();
 
   return async () => {
     // All three ways of catching a file rewrite the index.
-    if (indexKey() === indexBefore) return null;
+    if (!hasGitStirred()) return null;
     const after = await lookUp();
     for (const [index, { revision, name, path, broken }] of lookups.entries()) {
       if (after[index] === before[index]) continue;

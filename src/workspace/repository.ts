@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { statKey } from "./checkout.js";
 
 // These questions are asked before every write, so they are answered from files, without Git.
 
@@ -69,6 +70,13 @@ export function gitOperation(repository: Repository | null): string | null {
 
 export const isIndexLocked = (repository: Repository | null): boolean =>
   !!repository && existsSync(join(repository.gitDir, "index.lock"));
+
+/** Its result says whether a Git command has been changing the working tree since this call. */
+export function watchForGit(repository: Repository | null): () => boolean {
+  const indexKey = () => repository && statKey(join(repository.gitDir, "index"));
+  const [wasLocked, before] = [isIndexLocked(repository), indexKey()];
+  return () => wasLocked || isIndexLocked(repository) || indexKey() !== before;
+}
 
 const PATIENCE_MS = 1000;
 
