@@ -1,9 +1,8 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import * as z from "zod";
-import { handoffSchemas, roles } from "../../machines/handoff.js";
-import { Refusal } from "../../machines/refusal.js";
+import { roles } from "../../machines/handoff.js";
 import { Client } from "../client/client.js";
-import { handoffTool } from "../protocol/endpoints.js";
+import { defineHandoffTool } from "./handoff-tool.js";
 
 const runSchema = z.object({
   MAESTRO_ROLE: z.enum(roles),
@@ -16,11 +15,7 @@ const runSchema = z.object({
 /** Loaded into the Pi child of one run: it gives the role its handoff tool, and nothing else. */
 export default function roleExtension(pi: ExtensionAPI): void {
   const run = runSchema.parse(process.env);
-  const role = run.MAESTRO_ROLE;
   const client = new Client(run.MAESTRO_SOCKET, run.MAESTRO_RUN_TOKEN);
-  const { $schema: _dialect, ...parameters } = z.toJSONSchema(handoffSchemas[role], {
-    io: "input",
-  });
 
   // Pi also loads the user's global AGENTS.md, and those of the folders above the project.
   pi.on("before_agent_start", ({ systemPromptOptions: options }) => {
@@ -29,25 +24,6 @@ export default function roleExtension(pi: ExtensionAPI): void {
     );
   });
 
-  pi.registerTool({
-    name: handoffTool(role),
-    label: "Hand off",
-    description: `Submit the ${role}'s handoff and end your turn. Call it alone, after all edits. A refusal says what to mend, and costs nothing.`,
-    parameters,
-    executionMode: "sequential",
-    async execute(_call, handoff) {
-      try {
-        await client.call("handoff", { id: run.MAESTRO_SPEC, handoff });
-      } catch (error) {
-        const { code, message, hint } = Refusal.from(error);
-        throw new Error(`${code}: ${message}\n${hint}`, { cause: error });
-      }
-      // `terminate` spares the model a last turn that could only say goodbye.
-      return {
-        content: [{ type: "text", text: "Recorded. Maestro takes it from here." }],
-        details: undefined,
-        terminate: true,
-      };
-    },
-  });
+  const submit = (handoff: unknown) => client.call("handoff", { id: run.MAESTRO_SPEC, handoff });
+  pi.registerTool(defineHandoffTool(run.MAESTRO_ROLE, submit, { terminate: true }));
 }
