@@ -18,7 +18,9 @@ const entryPoints = {
   daemon: "src/daemon/main.ts",
   guardian: "src/proof/guardian-main.ts",
   index: "src/client/index.ts",
+  "pi-owner": "src/pi/owner-extension.ts",
   "pi-role": "src/pi/role-extension.ts",
+  "pi-subagent": "src/pi/subagent-extension.ts",
 };
 
 /** Importing a builtin reads all its lazy exports: `node:http` alone then doubles Node's start-up. */

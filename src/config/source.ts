@@ -42,7 +42,7 @@ export function checkedSpecDirectory(root: string, configured: string): string {
   );
 }
 
-const realPathOf = (path: string): string =>
+export const realPathOf = (path: string): string =>
   existsSync(path)
     ? realpathSync(path)
     : join(realPathOf(dirname(path)), relative(dirname(path), path));

@@ -5,6 +5,7 @@ import { isFinished } from "../../machines/phases.js";
 import { Refusal } from "../../machines/refusal.js";
 import type { ParsedDecision } from "../documents/decision.js";
 import { listProblems } from "../documents/text.js";
+import { isAssistantWorking } from "../store/assistants.js";
 import {
   approvalFile,
   decidedFiles,
@@ -97,6 +98,7 @@ export class Inbox {
     const { signature } = file;
 
     if (
+      isAssistantWorking(view.project) ||
       view.store.all().some((each) => each.state.run && (each.pinned || !view.foreignCause(each)))
     ) {
       const command = file.questions.length > 0 ? "decide" : "approve";
