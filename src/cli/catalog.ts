@@ -1,11 +1,11 @@
-import type { CommandEntry } from "./command.js";
+import type { CommandEntry, CommandGroup } from "./command.js";
 
 const owner = () => import("./commands/owner.js");
 const read = () => import("./commands/read.js");
 const daemon = () => import("./commands/daemon.js");
 
 /** Every command, in the order and the groups that help shows. */
-export const catalog: Record<string, Record<string, CommandEntry>> = {
+export const catalog: Record<string, Record<string, CommandEntry | CommandGroup>> = {
   "Set up": {
     demo: {
       summary: "See a whole workflow in a temporary repository, with scripted agents",
@@ -140,6 +140,14 @@ export const catalog: Record<string, Record<string, CommandEntry>> = {
       summary: "Submit the run's claim, from a JSON file or - for standard input",
       example: "maestro handoff - < /tmp/handoff.json",
       load: async () => (await import("./commands/agent.js")).handoff,
+    },
+  },
+  "Other programs": {
+    runmaestro: {
+      args: "COMMAND",
+      summary: "Export plans to RunMaestro, and run them there",
+      example: "maestro runmaestro plan totals",
+      subcommands: async () => (await import("./commands/runmaestro/catalog.js")).subcommands,
     },
   },
   Maintain: {

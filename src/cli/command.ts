@@ -35,6 +35,13 @@ export interface CommandEntry {
   example: string;
   /** Help by option. A name such as `timeout SECONDS` takes a value. */
   options?: Record<string, string>;
+  /** The one-letter names of options. */
+  shorts?: Record<string, string>;
   /** Loaded only when called, so that each command pays for its own dependencies alone. */
   load(): Promise<Handler>;
+}
+
+/** A command whose first argument names another, which has its own options and help. */
+export interface CommandGroup extends Omit<CommandEntry, "load"> {
+  subcommands(): Promise<Record<string, CommandEntry>>;
 }

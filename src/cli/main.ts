@@ -13,6 +13,8 @@ import { asJson, harmless, paint, warn } from "./terminal.js";
 const exitCodes: Partial<Record<ErrorCode, number>> = {
   USAGE: 2,
   DAEMON_UNREACHABLE: 3,
+  RUNMAESTRO_NOT_RUNNING: 3,
+  RUNMAESTRO_TOO_OLD: 4,
   TIMED_OUT: 5,
 };
 
@@ -40,11 +42,23 @@ async function dispatch(): Promise<Result> {
     return result({ json: { version }, text: () => version, next: null });
   if (["--help", "-h", "help"].includes(name) && !rest[0]) return help(overview());
 
-  const command = name === "help" ? (rest[0] ?? "") : name;
-  const entry = commands.get(command);
-  if (!entry)
-    throw new Refusal("USAGE", `There is no command "${command}".`, "`maestro --help` lists them.");
-  const { values, positionals } = parse(command, entry, name === "help" ? ["--help"] : rest);
+  let [command = "", ...args] = name === "help" ? [...rest.slice(0, 2), "--help"] : [name, ...rest];
+  let entry = commands.get(command);
+  let parent = "maestro";
+  if (entry && "subcommands" in entry) {
+    const subcommands = await entry.subcommands();
+    const subcommand = args.shift() ?? "--help";
+    if (["--help", "-h"].includes(subcommand)) return help(helpOf(command, entry, subcommands));
+    [parent, command] = [`maestro ${command}`, `${command} ${subcommand}`];
+    entry = Object.hasOwn(subcommands, subcommand) ? subcommands[subcommand] : undefined;
+  }
+  if (!entry || "subcommands" in entry)
+    throw new Refusal(
+      "USAGE",
+      `There is no command "${command}".`,
+      `\`${parent} --help\` lists them.`,
+    );
+  const { values, positionals } = parse(command, entry, name === "help" ? ["--help"] : args);
   if (values.help) return help(helpOf(command, entry));
 
   const project = findProject();
@@ -52,7 +66,7 @@ async function dispatch(): Promise<Result> {
   return (await entry.load())({
     project,
     args: positionals,
-    flag: (flag) => values[flag] === true,
+    flag: (flag) => (flag === "json" ? wantsJson : values[flag] === true),
     option: (option) => (typeof values[option] === "string" ? values[option] : undefined),
     interactive: !wantsJson && process.stdout.isTTY === true && process.stdin.isTTY === true,
     progress: wantsJson ? warn : print,
@@ -76,7 +90,8 @@ function parse(name: string, entry: CommandEntry, args: string[]) {
   for (const [option = "", value] of Object.keys(entry.options ?? {}).map((key) =>
     key.split(" "),
   )) {
-    options[option] = { type: value ? "string" : "boolean" };
+    const short = entry.shorts?.[option];
+    options[option] = { type: value ? "string" : "boolean", ...(short && { short }) };
   }
   let parsed;
   try {

@@ -19,13 +19,18 @@ const command = z.string().trim().min(1, "must not be empty");
 
 const agentSchema = z
   .strictObject({
-    agent: z.enum(["pi", "external"]).optional(),
+    agent: z.enum(["pi", "external", "runmaestro"]).optional(),
+    agentId: z.string().trim().min(1).optional(),
     command: argv.optional(),
     model: z.string().min(1).optional(),
     thinking: z.enum(["off", "minimal", "low", "medium", "high", "xhigh", "max"]).optional(),
     timeoutMinutes: z.number().int().min(1).max(1440).optional(),
   })
-  .refine(({ agent, command }) => !(agent && command), "give `agent` or `command`, not both");
+  .refine(({ agent, command }) => !(agent && command), "give `agent` or `command`, not both")
+  .refine(({ agent, agentId }) => (agent === "runmaestro") === (agentId !== undefined), {
+    path: ["agentId"],
+    error: 'goes with `agent: "runmaestro"`, and each needs the other',
+  });
 
 const configSchema = z.strictObject({
   specDirectory: z.string().min(1).default(DEFAULT_SPEC_DIRECTORY),

@@ -17,10 +17,16 @@ const externalRunner: Runner = {
   }),
 };
 
+const runMaestro = async () => (await import("./runmaestro/runner.js")).runMaestroRunner;
+
 export const runners: Record<AgentSettings["agent"], Runner> = {
   pi: piRunner,
   command: commandRunner,
   external: externalRunner,
+  runmaestro: {
+    check: async (roles, host) => (await runMaestro()).check(roles, host),
+    open: async (context) => (await runMaestro()).open(context),
+  },
 };
 
 export async function checkAgents(roles: AgentSettings[], host: Host): Promise<void> {

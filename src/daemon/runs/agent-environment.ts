@@ -3,9 +3,8 @@ import { delimiter, join } from "node:path";
 import type { Role } from "../../../machines/handoff.js";
 import { packagePath } from "../../config/installation.js";
 import type { Project } from "../../config/project.js";
+import { shellWord } from "../../process/shell-word.js";
 import { writeAtomically } from "../../store/files.js";
-
-const shellWord = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
 
 /** The owner's environment, with this installation's `maestro` on the PATH and the run's identity. */
 export function agentEnvironment(
