@@ -55,14 +55,14 @@ export class Refusal extends Error {
   static from(error: unknown): Refusal {
     if (error instanceof Refusal) return error;
     const message = messageOf(error);
-    return /^(ENOSPC|EDQUOT|EFBIG|EROFS|EACCES|EPERM)\b/.test(message)
-      ? new Refusal(
-          "WRITE_FAILED",
-          message,
-          "Free some space or mend the permissions, then try again.",
-          { cause: error },
-        )
-      : new Refusal("INTERNAL", message, "`maestro daemon logs` may say more.", { cause: error });
+    const [code, hint]: [ErrorCode, string] = /^(ENOSPC|EDQUOT|EFBIG|EROFS|EACCES|EPERM)\b/.test(
+      message,
+    )
+      ? ["WRITE_FAILED", "Free some space or mend the permissions, then try again."]
+      : /^(ENOENT|ENOTDIR|EISDIR)\b/.test(message)
+        ? ["NOT_FOUND", "Check the path, then try again."]
+        : ["INTERNAL", "`maestro daemon logs` may say more."];
+    return new Refusal(code, message, hint, { cause: error });
   }
 
   toJSON(): { code: ErrorCode; message: string; hint: string } {

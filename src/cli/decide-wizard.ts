@@ -14,7 +14,7 @@ const REVISE = { value: "revise-spec", hint: "take the spec back to drafting" };
 export async function askOwner(
   project: Project,
   id: string | undefined,
-): Promise<{ id: string; answers?: Answer[] }> {
+): Promise<{ id: string; run?: string; answers?: Answer[] }> {
   const spec = new ProjectView(project).store.find(
     id,
     ({ state }) => !!undecidedResult(state),
@@ -35,7 +35,8 @@ export async function askOwner(
     answers.push(await withReason(escalation.id, await askEscalation(escalation)));
   for (const finding of open.findings)
     answers.push(await withReason(finding.id, await askFinding(finding)));
-  if (await confirm(`Record ${inWords(answers)}?`, true)) return { id: spec.id, answers };
+  if (await confirm(`Record ${inWords(answers)}?`, true))
+    return { id: spec.id, run: open.name, answers };
   throw new Refusal(
     "INVALID_DECISION",
     "Nothing was recorded.",

@@ -72,8 +72,15 @@ export class OwnerCommands {
     });
   }
 
-  decide({ id, answers, env }: RequestOf<"decide">): Promise<SpecDetail> {
+  decide({ id, answers, run, env }: RequestOf<"decide">): Promise<SpecDetail> {
     return this.#act(id, [({ state }) => !!undecidedResult(state), isOpen], env, (spec) => {
+      if (run && run !== undecidedResult(spec.state)?.name) {
+        throw new Refusal(
+          "WRONG_PHASE",
+          `The questions of ${run} are no longer open.`,
+          this.#detail(spec).next,
+        );
+      }
       if (answers) return this.#ledger.record(spec, { type: "decide", answers });
       const file = questionsFile(spec) ?? this.#view.openDecision(spec);
       // Approving is a command of its own, unless the owner has ticked the box.

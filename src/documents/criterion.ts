@@ -139,7 +139,7 @@ function readLabels(lines: Line[]): Label[] {
       open?.fences.push(line.code);
     } else if (open) {
       const text = isEmpty ? line.text.replace(LIST_ITEM, "") : line.text;
-      open.text = `${open.text}\n${text.trim()}`.trim();
+      open.text += `${open.text && "\n"}${text.trim()}`;
     }
     afterBlank = false;
   }

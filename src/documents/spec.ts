@@ -10,6 +10,9 @@ export interface ParsedSpec extends Remarks {
   criteria: (Criterion & { line: number })[];
 }
 
+/** More than this many would bury the first, which most often causes the rest. */
+const MOST_REMARKS = 250;
+
 const CRITERION = /^AC(\d+) ?[:：](.*)$/is;
 const NEAR_HEADING = /^AC[\s#_-]{0,3}(\d+)/i;
 const NEAR_LINE =
@@ -64,6 +67,7 @@ export function parseSpec(text: string): ParsedSpec {
     });
   }
   problems.sort((a, b) => a.line - b.line);
+  for (const remarks of [problems, spec.warnings]) remarks.splice(MOST_REMARKS);
   return spec;
 }
 

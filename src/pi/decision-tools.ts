@@ -41,7 +41,12 @@ const decisionTool = (subject: string, phase: Phase, choices: string) =>
         accept: "Record these answers",
       };
       return onOwnersWord(call, situation, question, async () => {
-        await call.client.call("decide", { id: spec.id, answers, env: process.env });
+        await call.client.call("decide", {
+          id: spec.id,
+          run: open.name,
+          answers,
+          env: process.env,
+        });
         return "The owner's answers are recorded.";
       });
     },

@@ -94,6 +94,10 @@ export const contracts = {
         .max(1000)
         .optional()
         .describe("Left out, the decision file is submitted."),
+      run: z
+        .string()
+        .optional()
+        .describe("Refuse unless the open questions are this run's, such as V2."),
       env,
     }),
     specDetailSchema,

@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { Project } from "../config/project.js";
+import { prepareStateDir, type Project } from "../config/project.js";
 import { sha256, writeAtomically } from "./files.js";
 
 /** Where Maestro keeps whatever it takes out of the checkout. Nothing there is ever deleted. */
@@ -13,6 +13,7 @@ export function freshSavedPath(project: Project, name: string): string {
     project,
     `${new Date().toISOString().replace(/\D/g, "")}-${basename(name).slice(-160)}`,
   );
+  prepareStateDir(project);
   mkdirSync(join(path, ".."), { recursive: true });
   return path;
 }

@@ -180,5 +180,6 @@ test("an id is a UTC time and a bounded ASCII slug, for a title in any script", 
     "20270304-050607-grosse-lete-a-noel",
   );
   expect(specIdOf("消費税を含める", new Date(0))).toBe("19700101-000000-spec");
+  expect(slugOf("Ærø, Łódź")).toBe("aero-lodz");
   expect(slugOf("../../word ".repeat(50))).toMatch(/^[a-z-]{40,48}$/);
 });

@@ -58,6 +58,17 @@ test("a client runs a spec over the socket, and hears its events and activity", 
   expect((await curl(shop, "/v1/specs")).body).toEqual(await shop.maestro("status"));
 });
 
+test("an answer that names its run cannot land on a later round", async () => {
+  const shop = await Shop.withFindings();
+  const answers = ["F1", "F2"].map((id) => ({ id, choice: "fix-code" }));
+  await expect(shop.client.call("decide", { run: "V0", answers })).rejects.toMatchObject({
+    code: "WRONG_PHASE",
+  });
+  expect(await shop.client.call("decide", { run: "V1", answers })).toMatchObject({
+    phase: "ready-for-builder",
+  });
+});
+
 test("the OpenAPI document has every call, event type and error code", async () => {
   const shop = await Shop.drafted();
   const { body } = await curl(shop, "/v1/openapi.json");
