@@ -4,4 +4,4 @@ cd "$(dirname "$0")/.."
 . scripts/toolchain.sh
 
 install_dependencies runtime --omit=dev
-exec node bin/maestro.js demo "$@"
+exec node bin/maestro.cjs demo "$@"

@@ -1,8 +1,6 @@
 import { ownerOnly } from "../../machines/refusal.js";
 import { Client, ifServed } from "../client/client.js";
-import { connect } from "../client/connect.js";
 import type { Project } from "../config/project.js";
-import { grantTrust, readTrust, requireTrust } from "../config/trust.js";
 import type { Queries } from "../daemon/view/queries.js";
 import type { Invocation } from "./command.js";
 import { warn } from "./terminal.js";
@@ -12,14 +10,16 @@ export function refuseInsideRun(): void {
 }
 
 /** For what the owner must always be able to do, trusted or not. It starts the daemon. */
-export function anyDaemon({ root }: Project): Promise<Client> {
+export async function anyDaemon({ root }: Project): Promise<Client> {
   refuseInsideRun();
+  const { connect } = await import("../client/connect.js");
   return connect({ cwd: root, onNotice: warn });
 }
 
 /** For commands that change things. An owner at a terminal is asked about a changed config. */
 export async function trustedDaemon({ project, interactive }: Invocation): Promise<Client> {
   refuseInsideRun();
+  const { grantTrust, readTrust, requireTrust } = await import("../config/trust.js");
   const trust = readTrust(project);
   const ask = async () =>
     (await import("./prompts.js")).confirm(`${trust.distrust} Trust it, and let it run?`, false);
@@ -36,8 +36,8 @@ export async function ask<Answer>(
 ): Promise<Answer> {
   const answer = await ifServed(served(new Client(project.socket)));
   if (answer) return answer;
-  const { queriesOf } = await import("../daemon/view/queries.js");
-  return unserved(queriesOf(project));
+  const { withQueries } = await import("../daemon/view/queries.js");
+  return withQueries(project, unserved);
 }
 
 /** Lets a daemon that is running see what this command did by itself. */

@@ -4,6 +4,7 @@ import { Refusal } from "../../machines/refusal.js";
 import { undecidedResult } from "../../machines/state.js";
 import type { Project } from "../config/project.js";
 import { ProjectView } from "../daemon/view/project-view.js";
+import { isOpen, isUndecided } from "../daemon/view/queries.js";
 import { oneLine } from "../documents/text.js";
 import { questionsFile } from "../store/decision-files.js";
 import { confirm, select, tell, text } from "./prompts.js";
@@ -15,11 +16,7 @@ export async function askOwner(
   project: Project,
   id: string | undefined,
 ): Promise<{ id: string; run?: string; answers?: Answer[] }> {
-  const spec = new ProjectView(project).store.find(
-    id,
-    ({ state }) => !!undecidedResult(state),
-    ({ isOpen }) => isOpen,
-  );
+  const spec = new ProjectView(project).store.find(id, isUndecided, isOpen);
   const [open, file] = [undecidedResult(spec.state), questionsFile(spec)];
   if (!open || !file) return { id: spec.id };
 

@@ -2,9 +2,8 @@ import { existsSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { Refusal, type ErrorCode } from "../../machines/refusal.js";
 import { version } from "../config/installation.js";
-import { findProject, type Project } from "../config/project.js";
+import { findProject, journalPath, type Project } from "../config/project.js";
 import { printable } from "../documents/text.js";
-import { journalPath } from "../proof/journal-file.js";
 import { commands } from "./catalog.js";
 import { result, type CommandEntry, type Result } from "./command.js";
 import { helpOf, overview, usageOf } from "./help.js";
@@ -25,9 +24,9 @@ const print = (text: string) => process.stdout.write(`${text}\n`);
 // `maestro log | head` is not a failure.
 process.stdout.on("error", () => process.exit());
 
-try {
-  show(await dispatch());
-} catch (error) {
+dispatch().then(show).catch(showRefusal);
+
+function showRefusal(error: unknown): void {
   const refusal = Refusal.from(error);
   if (wantsJson) print(asJson({ error: refusal }));
   else warn(`${refusal.message}\n${refusal.hint} (${refusal.code})`);

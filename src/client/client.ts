@@ -1,4 +1,5 @@
-import { request, type IncomingMessage } from "node:http";
+import { existsSync } from "node:fs";
+import type { IncomingMessage } from "node:http";
 import { dirname } from "node:path";
 import { limits, refuseOverLimit } from "../../machines/limits.js";
 import { Refusal } from "../../machines/refusal.js";
@@ -64,13 +65,17 @@ export class Client {
     })();
   }
 
-  #send(
+  async #send(
     path: string,
     body: string | undefined,
     token: string | undefined,
     signal?: AbortSignal,
   ): Promise<IncomingMessage> {
     refuseOverLimit("The request", Buffer.byteLength(body ?? ""), limits.requestBytes);
+    // Without a daemon, a command is spared loading these.
+    if (!existsSync(this.socket)) throw unreachable(undefined);
+    const [{ request }, { connect }] = await Promise.all([import("node:http"), import("node:net")]);
+    const createConnection = () => connect(this.socket);
     const headers = {
       ...(body && { "content-type": "application/json" }),
       ...(token && { authorization: `Bearer ${token}` }),
@@ -78,12 +83,11 @@ export class Client {
     return new Promise((resolve, reject) => {
       request(
         {
-          socketPath: this.socket,
+          createConnection,
           method: body ? "POST" : "GET",
           path,
           headers,
           signal,
-          agent: false,
         },
         resolve,
       )

@@ -1,4 +1,3 @@
-import { spawn } from "node:child_process";
 import { closeSync, openSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -58,10 +57,11 @@ export async function stopDaemon(client: Client): Promise<number | null> {
 export const daemonLogPath = ({ stateDir }: Project): string => join(stateDir, "daemon.log");
 
 /** Resolves when the new process serves, or has found that another one holds the lock. */
-function launch(project: Project, deadline: number): Promise<void> {
+async function launch(project: Project, deadline: number): Promise<void> {
+  const { spawn } = await import("node:child_process");
   prepareStateDir(project);
   const log = openSync(daemonLogPath(project), "a", 0o600);
-  const child = spawn(process.execPath, [packagePath("dist/daemon.js"), JSON.stringify(project)], {
+  const child = spawn(process.execPath, [packagePath("bin/daemon.cjs"), JSON.stringify(project)], {
     cwd: "/",
     detached: true,
     stdio: ["ignore", log, log, "ipc"],

@@ -4,6 +4,7 @@ import { pathToFileURL } from "node:url";
 import type { BuildFailure, Plugin } from "esbuild";
 import { parseJson } from "../../machines/json.js";
 import { messageOf, Refusal } from "../../machines/refusal.js";
+import { importUrl } from "./installation.js";
 import { CONFIG_FILES } from "./project.js";
 import { parseConfig, type Config } from "./schema.js";
 import { checkedSpecDirectory, findConfigFile, hashInput, type ConfigSource } from "./source.js";
@@ -33,8 +34,8 @@ export async function evaluateConfig(root: string, { file, text }: ConfigSource)
 }
 
 async function defaultExportOf(code: string): Promise<unknown> {
-  const module: { default?: unknown } = await import(
-    `data:text/javascript;base64,${Buffer.from(code).toString("base64")}`
+  const module = await importUrl<{ default?: unknown }>(
+    `data:text/javascript;base64,${Buffer.from(code).toString("base64")}`,
   );
   if (module.default === undefined)
     throw new Error('there is no default export. Write "export default { … }".');

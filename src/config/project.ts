@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { chmodSync, existsSync, lstatSync, mkdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import fnv1a from "@sindresorhus/fnv1a";
 import { Refusal } from "../../machines/refusal.js";
 
 export const CONFIG_FILES = { typescript: "maestro.config.ts", json: ".pi/maestro.json" } as const;
@@ -34,7 +34,8 @@ export function projectAt(root: string, env = process.env): Project {
   };
 }
 
-const digest = (path: string) => createHash("sha256").update(path).digest("hex").slice(0, 16);
+/** Not `node:crypto`, which would add a fifth of Node's start-up to every `status`. */
+const digest = (path: string) => fnv1a(path, { size: 64 }).toString(16).padStart(16, "0");
 
 function findRoot(start: string): string {
   const marks = [...Object.values(CONFIG_FILES), DEFAULT_SPEC_DIRECTORY, ".git"];
@@ -43,6 +44,9 @@ function findRoot(start: string): string {
     if (folder === dirname(folder)) return start;
   }
 }
+
+/** Exists while a proof has files broken. Every command looks for it. */
+export const journalPath = ({ stateDir }: Project): string => join(stateDir, "journal.json");
 
 /** Makes the state directory, and keeps everyone else out of it and away from the socket. */
 export function prepareStateDir({ stateDir, socket }: Project): void {

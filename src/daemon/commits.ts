@@ -86,6 +86,7 @@ async function commitRecords(
   return commitPaths(git, paths, {
     message: commitMessage("chore(maestro)", `${what}: ${spec.state.title}`, spec.id),
     hooks: false,
+    tracked: !paths.some((path) => untracked.includes(path)),
     signal,
   });
 }

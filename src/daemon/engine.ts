@@ -1,6 +1,8 @@
+import { isDeepStrictEqual } from "node:util";
 import { messageOf } from "../../machines/refusal.js";
 import { dueRole } from "../../machines/state.js";
 import { excerptOf } from "../proof/shell.js";
+import type { SpecStatus } from "../protocol/status.js";
 import { specNotes } from "../store/notes.js";
 import type { SpecLog } from "../store/spec-log.js";
 import { isIndexLocked } from "../workspace/repository.js";
@@ -10,7 +12,6 @@ import type { Ledger } from "./ledger.js";
 import { checkoutBusy, committing } from "./runs/blockers.js";
 import { RunTask, type Interruption } from "./runs/run-task.js";
 import { mendSpecFiles } from "./spec-files.js";
-import { isOpen } from "./view/queries.js";
 import { statusOf, type Presence } from "./view/status.js";
 import { Workshop } from "./workshop.js";
 
@@ -36,7 +37,7 @@ export class Engine implements Presence {
   readonly #halting = new Set<string>();
   /** Specs that could not be tended. Unlike a run, that is tried again at every chance. */
   readonly #troubled = new Set<string>();
-  readonly #announced = new Map<string, string>();
+  readonly #announced = new Map<string, { key: string; status: SpecStatus }>();
   readonly #lockWaiters = new Set<string>();
 
   constructor(ledger: Ledger) {
@@ -50,7 +51,16 @@ export class Engine implements Presence {
     return this.task?.spec;
   }
 
-  /** Tends these specs, or all. It never rejects: one spec's trouble holds it, and no other. */
+  /** The status of a draft or a finished spec changes only with its key, or when it is tended. */
+  recall(spec: SpecLog): SpecStatus | undefined {
+    const known =
+      spec.summary || spec.phase === "drafting-spec" ? this.#announced.get(spec.id) : undefined;
+    return known?.key === this.#keyOf(spec) && !this.ledger.view.now.journal
+      ? known.status
+      : undefined;
+  }
+
+  /** Tends these specs, or the unfinished ones and those with a commit to make. It never rejects: one spec's trouble holds it, and no other. */
   tend(ids?: Iterable<string>): Promise<void> {
     const { view, logger } = this.ledger;
     return this.ledger
@@ -60,13 +70,16 @@ export class Engine implements Presence {
           return task.interrupt("branch-switch");
         for (const spec of ids
           ? [...ids].flatMap((id) => view.store.get(id) ?? [])
-          : view.store.all()) {
+          : view.store
+              .all()
+              .filter((each) => !each.summary || specNotes(each).read().uncommitted)) {
           if (this.#troubled.delete(spec.id)) view.stalls.delete(spec.id);
           await this.#tendOne(spec).catch((error: unknown) => {
             this.#troubled.add(spec.id);
             this.#stall(spec, error);
           });
           this.#announce(spec);
+          spec.forget();
         }
       })
       .catch((error: unknown) => logger.error({ err: error }, "could not read the project"))
@@ -96,24 +109,27 @@ export class Engine implements Presence {
     this.task?.interrupt("suspend");
     await this.#taskEnded;
     await this.ledger.drained();
+    this.ledger.view.store.summaries.save();
   }
 
   async #tendOne(spec: SpecLog): Promise<void> {
     const { view } = this.ledger;
-    const { gitBusy, trust } = view.refresh().now;
+    const { gitBusy, trust } = view.now;
     if (spec.follow().damage || gitBusy || !trust.source) return;
 
     if (!mendSpecFiles(view, spec)) this.#tendAfterLock(spec);
     await this.inbox.read(spec);
     await this.#commit(spec);
-    this.#advance(spec);
+    if (spec.isOpen) this.#advance(spec);
+    else if (!specNotes(spec).read().uncommitted && !spec.pinned) specNotes(spec).clear();
   }
 
   async #commit(spec: SpecLog): Promise<void> {
     const { view } = this.ledger;
     const notes = specNotes(spec);
     const { uncommitted, commitProblem } = notes.read();
-    if (!uncommitted || uncommitted.branch !== view.now.branch) return;
+    if (!uncommitted || view.refresh().now.gitBusy || uncommitted.branch !== view.now.branch)
+      return;
     // Only a lock goes away by itself. Any other failure waits for the next event, or for the owner.
     if (
       commitProblem &&
@@ -159,7 +175,7 @@ export class Engine implements Presence {
       .catch((error: unknown) => this.#stall(spec, error))
       .then(() => {
         this.task = undefined;
-        void this.tend(new Set([spec.id, ...this.#openIds()]));
+        void this.tend(new Set([spec.id, ...this.#approvedIds()]));
       });
   }
 
@@ -169,15 +185,14 @@ export class Engine implements Presence {
     this.ledger.view.stalls.set(spec.id, `Maestro could not go on: ${messageOf(error)}`);
   }
 
-  #openIds(): string[] {
+  #approvedIds(): string[] {
     return this.ledger.view.store
-      .all()
-      .filter(isOpen)
-      .map(({ id }) => id);
+      .open()
+      .flatMap(({ id, phase }) => (phase === "drafting-spec" ? [] : id));
   }
 
   async #readInbox(): Promise<void> {
-    for (const spec of this.ledger.view.store.all()) {
+    for (const spec of this.ledger.view.store.open()) {
       if (spec.damage) continue;
       await this.inbox
         .read(spec)
@@ -201,9 +216,14 @@ export class Engine implements Presence {
 
   #announce(spec: SpecLog): void {
     const status = statusOf(this.ledger.view, this, spec);
-    const text = JSON.stringify(status);
-    if (this.#announced.get(spec.id) === text) return;
-    this.#announced.set(spec.id, text);
-    this.ledger.emit("message", { kind: "status", specId: spec.id, status });
+    const before = this.#announced.get(spec.id)?.status;
+    this.#announced.set(spec.id, { key: this.#keyOf(spec), status });
+    if (!isDeepStrictEqual(before, status))
+      this.ledger.emit("message", { kind: "status", specId: spec.id, status });
+  }
+
+  #keyOf({ signature }: SpecLog): string {
+    const { branch, gitBusy, trust } = this.ledger.view.now;
+    return `${signature} ${branch} ${gitBusy} ${trust.distrust}`;
   }
 }

@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Answer } from "../../machines/answers.js";
-import { isFinished } from "../../machines/phases.js";
 import { Refusal } from "../../machines/refusal.js";
 import type { ParsedDecision } from "../documents/decision.js";
 import { listProblems } from "../documents/text.js";
@@ -33,7 +32,7 @@ export class Inbox {
   }
 
   async read(spec: SpecLog): Promise<void> {
-    if (isFinished(spec.state.phase)) return;
+    if (!spec.isOpen) return;
     for (const { file, answers } of decidedFiles(spec))
       await this.#onSave(spec, file, (decision) => refuseSecondThoughts(file, decision, answers));
     // The approval file is read even when none is due, or a tick could lie in wait for an edit.
@@ -99,7 +98,7 @@ export class Inbox {
 
     if (
       isAssistantWorking(view.project) ||
-      view.store.all().some((each) => each.state.run && (each.pinned || !view.foreignCause(each)))
+      view.store.open().some((each) => each.state.run && (each.pinned || !view.foreignCause(each)))
     ) {
       const command = file.questions.length > 0 ? "decide" : "approve";
       throw refusal(

@@ -13,12 +13,12 @@ const tell = (message: object) =>
 // Taken before anything heavy is loaded, so that the losers of a race are gone at once.
 if (!acquireLock(join(project.stateDir, "daemon.lock"))) process.exit(0);
 
-try {
-  const { serve } = await import("./serve.js");
-  await serve(project);
-  await tell({});
-} catch (error) {
-  console.error(error);
-  await tell({ error: Refusal.from(error).toJSON() });
-  process.exit(1);
-}
+import("./serve.js")
+  .then(({ serve }) => serve(project))
+  .then(
+    () => tell({}),
+    (error: unknown) => {
+      console.error(error);
+      void tell({ error: Refusal.from(error).toJSON() }).then(() => process.exit(1));
+    },
+  );

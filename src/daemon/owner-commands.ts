@@ -22,7 +22,7 @@ import { runFolder } from "./runs/bench.js";
 import { checkoutBusy, committing, dirtyTree } from "./runs/blockers.js";
 import { writeSpecFiles } from "./spec-files.js";
 import { isSubmitted, type ProjectView } from "./view/project-view.js";
-import { isCandidate, isOpen, isRunning } from "./view/queries.js";
+import { isCandidate, isOpen, isRunning, isUndecided } from "./view/queries.js";
 import { detailOf } from "./view/status.js";
 
 const holdErrors: Partial<Record<Hold["code"], ErrorCode>> = {
@@ -73,7 +73,7 @@ export class OwnerCommands {
   }
 
   decide({ id, answers, run, env }: RequestOf<"decide">): Promise<SpecDetail> {
-    return this.#act(id, [({ state }) => !!undecidedResult(state), isOpen], env, (spec) => {
+    return this.#act(id, [isUndecided, isOpen], env, (spec) => {
       if (run && run !== undecidedResult(spec.state)?.name) {
         throw new Refusal(
           "WRONG_PHASE",

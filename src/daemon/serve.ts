@@ -13,6 +13,8 @@ import { ProjectView } from "./view/project-view.js";
 import { Watcher } from "./watcher.js";
 
 const LIFE_CHECK_MS = 2000;
+/** The command that started the daemon goes first. */
+const SETTLING_MS = 200;
 
 /** Resolves when the daemon serves. The caller holds the daemon's lock, and so owns the socket's path. */
 export async function serve(project: Project): Promise<void> {
@@ -39,16 +41,21 @@ export async function serve(project: Project): Promise<void> {
     if (!existsSync(project.root) || !existsSync(project.stateDir)) process.exit(0);
   }, LIFE_CHECK_MS).unref();
 
-  for (const spec of ledger.view.store.all()) {
-    if (specNotes(spec).read().commitProblem) specNotes(spec).update({ commitProblem: undefined });
-  }
+  // A new daemon tries once more what the last one could not commit.
+  const uncommitted = ledger.view.store
+    .ids()
+    .filter((id) => specNotes({ project, id }).read().uncommitted);
+  for (const id of uncommitted) specNotes({ project, id }).update({ commitProblem: undefined });
+
+  const watcher = new Watcher(engine);
   const app = createServer(ledger, createHandlers(engine, exit));
   rmSync(project.socket, { force: true });
-  await new Watcher(engine).start();
+  await watcher.start();
   // Queued before the first request can be, so that a handoff finds its run taken up again.
-  const tended = engine.tend();
+  const tended = engine.tend(new Set([...watcher.watchedIds(), ...uncommitted]));
   await app.listen({ path: project.socket });
   chmodSync(project.socket, 0o600);
   await tended;
   logger.info({ version, root: project.root }, "serving");
+  setTimeout(() => void watcher.tendUnwatched(), SETTLING_MS);
 }

@@ -1,5 +1,6 @@
 import { approvalFile, decidedFiles, questionsFile } from "../store/decision-files.js";
-import { projectionWrites } from "../store/projections.js";
+import { sha256, signatureOf } from "../store/files.js";
+import { projectionsOf, projectionWrites } from "../store/projections.js";
 import type { SpecLog } from "../store/spec-log.js";
 import { watchForGit } from "../workspace/repository.js";
 import type { ProjectView } from "./view/project-view.js";
@@ -15,12 +16,28 @@ export function writeSpecFiles(view: ProjectView, spec: SpecLog): void {
  * Returns false where it has to be tried again.
  */
 export function mendSpecFiles(view: ProjectView, spec: SpecLog): boolean {
+  const { summary } = spec;
+  if (summary?.files && summary.files.key === keyOf(spec, summary.files.names)) return true;
+
   const hasGitStirred = watchForGit(view.now.repository);
-  const writes = view.store.get(spec.id) ? missingWrites(view, spec) : [];
-  if (writes.length > 0 && hasGitStirred()) return false;
-  if (!spec.differsFromDisk) for (const write of writes) write();
+  if (!view.store.get(spec.id)) return true;
+  const writes = missingWrites(view, spec);
+  if (writes.length > 0 && (hasGitStirred() || view.refresh().now.gitBusy)) return false;
+  if (spec.differsFromDisk) return true;
+  for (const write of writes) write();
+
+  if (summary) {
+    const names = [
+      ...projectionsOf(spec).keys(),
+      ...decidedFiles(spec).map(({ file }) => file.file),
+    ];
+    view.store.summaries.set(spec.id, { ...summary, files: { names, key: keyOf(spec, names) } });
+  }
   return true;
 }
+
+const keyOf = ({ folder }: SpecLog, names: string[]) =>
+  sha256(names.map((name) => signatureOf(`${folder}/${name}`)).join()).slice(0, 16);
 
 function missingWrites(view: ProjectView, spec: SpecLog): (() => void)[] {
   const writes = projectionWrites(spec);

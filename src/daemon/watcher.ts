@@ -1,13 +1,14 @@
 import { once } from "node:events";
 import { basename, join, relative } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { watch, type FSWatcher } from "chokidar";
 import { OPERATION_FILES } from "../workspace/repository.js";
 import type { Engine } from "./engine.js";
-import { isOpen } from "./view/queries.js";
 
 const DEBOUNCE_MS = 10;
 const RENEWAL_DELAY_MS = 100;
-const SWEEP_MS = 15_000;
+const SWEEP_MS = 30_000;
+const SLICE = 20;
 
 /** Watching costs memory by the file, so only this many of the finished specs are watched. */
 const FINISHED_WATCHED = 10;
@@ -39,7 +40,20 @@ export class Watcher {
     ledger.on("tended", () => {
       if (this.#setting && this.#setting !== this.#currentSetting()) this.#renewSoon();
     });
-    setInterval(() => void engine.tend(this.#watchedIds()), SWEEP_MS);
+    setInterval(() => {
+      void engine.tend(this.watchedIds());
+      ledger.view.store.summaries.save();
+    }, SWEEP_MS);
+  }
+
+  /** Looks over the specs that are not watched, a few at a time, so that no command has to wait. */
+  async tendUnwatched(): Promise<void> {
+    const ids = [...this.#unwatched];
+    for (let start = 0; start < ids.length; start += SLICE) {
+      await this.#engine.tend(ids.slice(start, start + SLICE));
+      await nextTurn();
+    }
+    this.#engine.ledger.view.store.summaries.save();
   }
 
   /** Resolves when saves are heard. */
@@ -47,7 +61,10 @@ export class Watcher {
     const { view, logger } = this.#engine.ledger;
     const { root } = view.project;
     const { folder } = view.store;
-    const finished = view.store.all().filter((spec) => !isOpen(spec));
+    const finished = view.store.all().filter((spec) => {
+      spec.forget();
+      return spec.summary;
+    });
     this.#unwatched = new Set(finished.slice(0, -FINISHED_WATCHED).map(({ id }) => id));
     this.#setting = this.#currentSetting();
 
@@ -99,13 +116,13 @@ export class Watcher {
     return relative(this.#engine.ledger.view.store.folder, path).split("/")[0] ?? "";
   }
 
-  #watchedIds(): string[] {
+  watchedIds(): string[] {
     return this.#engine.ledger.view.store.ids().filter((id) => !this.#unwatched.has(id));
   }
 
   #hint(path: string): void {
     const id = this.#idOf(path);
-    this.#tendSoon(id === "" || id === ".." ? this.#watchedIds() : [id]);
+    this.#tendSoon(id === "" || id === ".." ? this.watchedIds() : [id]);
   }
 
   #tendSoon(ids: string[]): void {
@@ -141,7 +158,7 @@ export class Watcher {
     await Promise.all(this.#watchers.map((watcher) => watcher.close()));
     this.#engine.ledger.view.refresh();
     await this.start();
-    await this.#engine.tend(this.#watchedIds());
+    await this.#engine.tend(this.watchedIds());
   }
 }
 

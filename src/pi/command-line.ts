@@ -11,7 +11,7 @@ export function runMaestro(
   return new Promise((resolve) => {
     execFile(
       process.execPath,
-      [packagePath("bin/maestro.js"), ...args],
+      [packagePath("bin/maestro.cjs"), ...args],
       { cwd: root, maxBuffer: Infinity },
       (error, stdout, stderr) => resolve({ succeeded: !error, stdout, stderr }),
     ).stdin?.end();

@@ -20,6 +20,9 @@ export interface Tenancy {
   release(): void;
 }
 
+/** A shell keeps the watch, since it starts at once. Its input ends only when this process dies. */
+const VIGIL = 'while read group; do groups="$groups $group"; done; exec "$@" $groups';
+
 function lockCheckout(project: Project): Lock | null {
   prepareStateDir(project);
   return acquireLock(join(project.stateDir, "checkout.lock"));
@@ -40,15 +43,12 @@ export function takeCheckout(project: Project, work?: Ward["work"]): Tenancy | n
   }
   const supervisor = new Supervisor();
   const ward: Ward = { project, mark: supervisor.mark, work };
-  const guardian = spawn(
-    process.execPath,
-    [packagePath("dist/guardian.js"), JSON.stringify(ward)],
-    {
-      cwd: "/",
-      detached: true,
-      stdio: ["pipe", "ignore", "ignore", lock.fd],
-    },
-  );
+  const cleanUp = [process.execPath, packagePath("dist/guardian.js"), JSON.stringify(ward)];
+  const guardian = spawn("/bin/sh", ["-c", VIGIL, "guardian", ...cleanUp], {
+    cwd: "/",
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore", lock.fd],
+  });
   guardian.stdin?.on("error", () => {});
   supervisor.onGroup = (group) => guardian.stdin?.write(`${group}\n`);
   return {

@@ -1,14 +1,11 @@
-// The process that outlives a daemon or a `maestro prove`. Its input ends only when that one dies,
-// since an orderly end kills this process first. It holds the checkout's lock until it exits.
-import { createInterface } from "node:readline";
+// Cleans up after a daemon or a `maestro prove` that has died. It holds the checkout's lock until it exits.
 import { killGroup, sweep } from "../process/sweep.js";
 import type { Ward } from "./checkout-lock.js";
 
 const { project, mark, work }: Ward = JSON.parse(process.argv[2] ?? "");
 
 const groups = new Set<number>();
-for await (const line of createInterface({ input: process.stdin })) {
-  const group = Number(line);
+for (const group of process.argv.slice(3).map(Number)) {
   if (group > 0) groups.add(group);
   else groups.delete(-group);
 }

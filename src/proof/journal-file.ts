@@ -1,5 +1,4 @@
-import { join } from "node:path";
-import type { Project } from "../config/project.js";
+import { journalPath, type Project } from "../config/project.js";
 import { readBytes } from "../store/files.js";
 
 /** What is broken right now, and how to undo it. It is on disk before the first byte changes. */
@@ -15,8 +14,6 @@ export interface Journal {
     newFolders: string[];
   }[];
 }
-
-export const journalPath = ({ stateDir }: Project): string => join(stateDir, "journal.json");
 
 export const readJournal = (project: Project): Journal | null =>
   JSON.parse(readBytes(journalPath(project))?.toString() ?? "null");

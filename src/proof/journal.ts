@@ -8,13 +8,13 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Project } from "../config/project.js";
+import { journalPath, type Project } from "../config/project.js";
 import { readBytes, signatureOf, writeAtomically } from "../store/files.js";
 import { saveAside } from "../store/saved.js";
 import { currentBranch, findRepository } from "../workspace/repository.js";
 import { sameBytes, type PlannedFile } from "./breakage.js";
 import { modifiedAt, stampAsNew } from "./file-times.js";
-import { journalPath, readJournal, type Journal } from "./journal-file.js";
+import { readJournal, type Journal } from "./journal-file.js";
 
 // Whoever calls these holds the checkout's lock.
 

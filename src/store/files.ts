@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import {
   closeSync,
+  existsSync,
   fsyncSync,
   linkSync,
   lstatSync,
@@ -25,7 +26,8 @@ const hasCode = (error: unknown, ...codes: string[]): boolean =>
 
 export function readBytes(path: string): Buffer | null {
   try {
-    return readFileSync(path);
+    // Many files are looked for that are not there, and an exception costs ten times a look.
+    return existsSync(path) ? readFileSync(path) : null;
   } catch (error) {
     if (hasCode(error, "ENOENT", "ENOTDIR", "EISDIR")) return null;
     throw error;

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Project } from "../config/project.js";
 import { readBytes, writeAtomically } from "./files.js";
@@ -40,13 +41,17 @@ export class Notes<Facts extends object> {
     return JSON.parse(readBytes(this.#path)?.toString() || "{}");
   }
 
+  clear(): void {
+    rmSync(this.#path, { force: true });
+  }
+
   update(facts: Partial<Facts>): void {
     writeAtomically(this.#path, JSON.stringify({ ...this.read(), ...facts }));
   }
 }
 
 export const specNotes = ({ project, id }: { project: Project; id: string }): Notes<SpecNotes> =>
-  new Notes(join(project.stateDir, "specs", `${id}.json`));
+  new Notes(`${project.stateDir}/specs/${id}.json`);
 
 export const checkoutNotes = ({ stateDir }: Project): Notes<CheckoutNotes> =>
   new Notes(join(stateDir, "checkout.json"));

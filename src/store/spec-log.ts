@@ -9,13 +9,14 @@ import {
 } from "node:fs";
 import { join, relative } from "node:path";
 import type { LoggedEvent } from "../../machines/events.js";
-import { isFinished } from "../../machines/phases.js";
+import { isFinished, type Phase } from "../../machines/phases.js";
 import { Refusal } from "../../machines/refusal.js";
 import type { WorkflowState } from "../../machines/state.js";
 import type { Project } from "../config/project.js";
 import { readBytes, signatureOf, syncFolder, writeAtomically } from "./files.js";
 import { replay, textOf, type History, type Replay } from "./log-format.js";
 import { saveAside } from "./saved.js";
+import { summarize, type Summaries, type Summary } from "./summaries.js";
 
 export const LOG_FILE = "events.jsonl";
 
@@ -28,17 +29,19 @@ export class SpecLog {
   /** While set, this copy outranks the file: a run is under way, and its agent could edit it. */
   pinned = false;
 
+  readonly #summaries: Summaries;
   #replay: Replay | undefined;
-  /** Of the file when it was last read or written. */
+  /** Of the file when it was last looked at or written. */
   #signature: string | null = null;
   /** Whether the file was then exactly its valid lines, and so can be appended to. */
   #isWhole = true;
 
-  constructor(project: Project, id: string, folder: string) {
+  constructor(project: Project, id: string, folder: string, summaries: Summaries) {
+    this.#summaries = summaries;
     this.project = project;
     this.id = id;
     this.folder = folder;
-    this.path = join(folder, LOG_FILE);
+    this.path = `${folder}/${LOG_FILE}`;
   }
 
   get history(): Replay {
@@ -54,8 +57,28 @@ export class SpecLog {
     return this.history.state;
   }
 
+  /** Only a finished spec with a whole log has one. Asking for it seldom takes a replay. */
+  get summary(): Summary | undefined {
+    const known = this.#summaries.get(this.id);
+    if (known?.signature === this.#signature) return known;
+    const { history } = this;
+    if (history.damage || !isFinished(history.state.phase)) return undefined;
+    const summary = summarize(history, this.#signature);
+    this.#summaries.set(this.id, summary);
+    return summary;
+  }
+
+  get phase(): Phase {
+    return (this.summary ?? this.state).phase;
+  }
+
   get isOpen(): boolean {
-    return !isFinished(this.state.phase);
+    return !isFinished(this.phase);
+  }
+
+  /** Changes whenever the log does. */
+  get signature(): string | null {
+    return this.#signature;
   }
 
   get events(): LoggedEvent[] {
@@ -69,7 +92,7 @@ export class SpecLog {
 
   /** Why nothing may be appended, if the log is broken. */
   get damage(): Refusal | null {
-    const { damage } = this.history;
+    const damage = this.summary ? null : this.history.damage;
     if (!damage) return null;
     const message = `${this.nameOf(LOG_FILE)}:${damage.line}: ${damage.reason}.`;
     return damage.isNewer
@@ -82,13 +105,20 @@ export class SpecLog {
   }
 
   get differsFromDisk(): boolean {
-    return this.#replay !== undefined && signatureOf(this.path) !== this.#signature;
+    return signatureOf(this.path) !== this.#signature;
   }
 
   /** Takes up what a checkout, pull, reset or edit did to the file. */
   follow(): this {
-    if (!this.pinned && this.differsFromDisk) this.#replay = undefined;
+    const signature = this.pinned ? this.#signature : signatureOf(this.path);
+    if (signature !== this.#signature) this.#replay = undefined;
+    this.#signature = signature;
     return this;
+  }
+
+  /** Frees the memory of a finished spec's events. */
+  forget(): void {
+    if (!this.pinned && this.summary) this.#replay = undefined;
   }
 
   readFile(): string {

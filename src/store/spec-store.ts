@@ -7,9 +7,10 @@ import { someOf } from "../documents/text.js";
 import { SPEC_FILE } from "./contract-files.js";
 import { createIfAbsent, writeAtomically } from "./files.js";
 import { LOG_FILE, SpecLog } from "./spec-log.js";
+import { Summaries } from "./summaries.js";
 
-/** An id goes into paths, commit trailers and terminals as it is. */
-const ID = /^[\p{L}\p{N}][\p{L}\p{N}\p{M} ._-]{0,120}$/u;
+/** An id goes into paths, commit trailers and terminals as it is, so it holds little but letters. */
+const ID = /^[\w\u00c0-\u1fff\u3040-\ud7ff][\w .\u00c0-\u1fff\u3040-\ud7ff-]{0,120}$/;
 
 /** Line ends are left alone whatever `core.autocrlf` says, and local files stay out of commits. */
 export const GIT_SETTINGS = {
@@ -22,29 +23,31 @@ export type Fit = (spec: SpecLog) => boolean;
 /** The specs in one spec directory. */
 export class SpecStore {
   readonly folder: string;
+  readonly summaries: Summaries;
   readonly #project: Project;
   readonly #logs = new Map<string, SpecLog>();
 
   constructor(project: Project, specDirectory: string) {
     this.#project = project;
+    this.summaries = new Summaries(project);
     this.folder = join(project.root, specDirectory);
   }
 
   /** Oldest first, each up to date with its file. */
   all(): SpecLog[] {
-    return this.ids().flatMap((id) => this.get(id) ?? []);
+    return this.ids().flatMap((id) => this.#load(id) ?? []);
+  }
+
+  /** The unfinished ones. A spec that was finished when it was last looked at is taken to be so still. */
+  open(): SpecLog[] {
+    const mayBeOpen = this.ids().filter((id) => this.#logs.get(id)?.isOpen ?? true);
+    return mayBeOpen.flatMap((id) => this.#load(id) ?? []).filter(({ isOpen }) => isOpen);
   }
 
   get(id: string): SpecLog | undefined {
-    const known = this.#logs.get(id);
-    if (known?.pinned) return known;
-    const folder = join(this.folder, id);
-    if (!ID.test(id) || !lstatSync(folder, { throwIfNoEntry: false })?.isDirectory())
-      return undefined;
-    if (![LOG_FILE, SPEC_FILE].some((file) => existsSync(join(folder, file)))) return undefined;
-    const spec = known ?? new SpecLog(this.#project, id, folder);
-    this.#logs.set(id, spec);
-    return spec.follow();
+    const isFolder = () =>
+      ID.test(id) && lstatSync(join(this.folder, id), { throwIfNoEntry: false })?.isDirectory();
+    return this.#logs.get(id)?.pinned || isFolder() ? this.#load(id) : undefined;
   }
 
   /**
@@ -108,12 +111,23 @@ export class SpecStore {
     const entries = existsSync(this.folder)
       ? readdirSync(this.folder, { withFileTypes: true })
       : [];
-    const ids = new Set(entries.filter((entry) => entry.isDirectory()).map(({ name }) => name));
+    const ids = new Set(
+      entries.filter((entry) => entry.isDirectory() && ID.test(entry.name)).map(({ name }) => name),
+    );
     for (const [id, { pinned }] of this.#logs) {
       if (pinned) ids.add(id);
       else if (!ids.has(id)) this.#logs.delete(id);
     }
     return [...ids].toSorted();
+  }
+
+  #load(id: string): SpecLog | undefined {
+    const spec =
+      this.#logs.get(id) ?? new SpecLog(this.#project, id, `${this.folder}/${id}`, this.summaries);
+    this.#logs.set(id, spec);
+    return spec.follow().signature || spec.pinned || existsSync(`${spec.folder}/${SPEC_FILE}`)
+      ? spec
+      : undefined;
   }
 
   #matching(part: string): SpecLog[] {

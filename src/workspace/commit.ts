@@ -9,6 +9,8 @@ export type CommitOutcome =
 export interface CommitOptions {
   message: string;
   hooks: boolean;
+  /** The caller knows that Git tracks every path, so they need not be staged first. */
+  tracked?: boolean;
   signal?: AbortSignal;
 }
 
@@ -18,44 +20,47 @@ const PATHS_FROM_INPUT = ["--pathspec-from-file=-", "--pathspec-file-nul"];
 export async function commitPaths(
   git: Git,
   paths: string[],
-  { message, hooks, signal }: CommitOptions,
+  { message, hooks, tracked, signal }: CommitOptions,
 ): Promise<CommitOutcome> {
   if (paths.length === 0) return { kind: "nothing" };
   // `--no-verify` would still run two of the hooks.
   const withoutHooks = ["-c", "core.hooksPath=/dev/null"];
-  const ours = new Set(git.fromTop(paths));
+  // Collecting garbage is left to the owner's own commits, where it surprises nobody.
+  const settings = ["-c", "maintenance.auto=false", ...(hooks ? [] : withoutHooks)];
   let input: string | undefined;
   try {
     await outwaitIndexLock(git.repository);
-    await git.stage(paths);
-    const staged = splitNul(
-      await git.run(["diff", "--cached", "--name-only", "--no-renames", "-z"]),
-    ).filter((path) => ours.has(path));
+    const staged = tracked ? git.fromTop(paths) : await stageChanged(git, paths);
     if (staged.length === 0) return { kind: "nothing" };
 
     input = nulSeparated(staged.map((path) => `:(literal)${path}`));
-    await git.run(
-      [
-        ...(hooks ? [] : withoutHooks),
-        "commit",
-        "--only",
-        `--message=${message}`,
-        ...PATHS_FROM_INPUT,
-      ],
-      { input, signal },
-    );
+    await git.run([...settings, "commit", "--only", `--message=${message}`, ...PATHS_FROM_INPUT], {
+      input,
+      signal,
+    });
     return { kind: "made" };
   } catch (error) {
     if (!(error instanceof GitFailure)) throw error;
+    // With no hook to object, exit 1 means that there was nothing to commit after all.
+    if (!hooks && error.exitCode === 1) return { kind: "nothing" };
     // Left staged, the paths would slip into the owner's next commit.
-    if (input)
+    if (input && !tracked)
       await git
         .run([...withoutHooks, "reset", "--quiet", ...PATHS_FROM_INPUT], { input })
         .catch(() => {});
     // Git's own failures exit 128.
     return {
-      kind: hooks && input && error.exitCode === 1 ? "rejected" : "blocked",
+      kind: input && error.exitCode === 1 ? "rejected" : "blocked",
       message: error.message,
     };
   }
+}
+
+/** Returns those of the paths that then differ from HEAD, from the top of the working tree. */
+async function stageChanged(git: Git, paths: string[]): Promise<string[]> {
+  const ours = new Set(git.fromTop(paths));
+  await git.stage(paths);
+  return splitNul(await git.run(["diff", "--cached", "--name-only", "--no-renames", "-z"])).filter(
+    (path) => ours.has(path),
+  );
 }

@@ -7,7 +7,7 @@ import { REPOSITORY } from "../support/sandbox.js";
 import { building, BUILT, FILES, gate, scriptedAgent, Shop, SOURCE } from "../support/shop.js";
 
 const daemonsOf = (shop) =>
-  shop.processes().filter(({ command }) => command.includes("dist/daemon.js"));
+  shop.processes().filter(({ command }) => command.includes("bin/daemon.cjs"));
 
 test("20 clients that start it at once, after a kill -9, get one daemon", async () => {
   const shop = await Shop.drafted();
@@ -107,7 +107,7 @@ test("a client of another version restarts an idle daemon and says so, but leave
     cpSync(join(REPOSITORY, name), join(later, name), { recursive: true });
   symlinkSync(join(REPOSITORY, "node_modules"), join(later, "node_modules"));
   shop.write({ "../later/package.json": JSON.stringify({ type: "module", version: "99.0.0" }) });
-  const startLater = () => shop.exec(["node", join(later, "bin/maestro.js"), "daemon", "start"]);
+  const startLater = () => shop.exec(["node", join(later, "bin/maestro.cjs"), "daemon", "start"]);
 
   await shop.reached();
   const pid = await shop.daemonPid();

@@ -4,7 +4,7 @@ const childProcess = require("node:child_process");
 const fs = require("node:fs");
 const { basename } = require("node:path");
 
-if (process.argv[1]?.endsWith("dist/daemon.js")) {
+if (process.argv[1]?.endsWith("bin/daemon.cjs")) {
   const { SANDBOX } = process.env;
   const order = `${SANDBOX}/crash.json`;
   const crash = fs.existsSync(order) ? JSON.parse(fs.readFileSync(order, "utf8")) : {};

@@ -43,7 +43,7 @@ export class Sandbox {
     for (const path of [this.root, this.bin, this.env.HOME, this.env.TMPDIR])
       mkdirSync(path, { recursive: true });
     symlinkSync(NODE, join(this.bin, "node"));
-    symlinkSync(join(REPOSITORY, "bin/maestro.js"), join(this.bin, "maestro"));
+    symlinkSync(join(REPOSITORY, "bin/maestro.cjs"), join(this.bin, "maestro"));
     writeFileSync(
       join(this.env.HOME, ".gitconfig"),
       "[user]\nname = Owner\nemail = owner@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n",
@@ -185,7 +185,7 @@ export class Sandbox {
   /** All of those but the daemon itself, and the esbuild service that it may keep. */
   strays() {
     return this.processes().filter(
-      ({ command }) => !/dist\/daemon\.js|esbuild --service/.test(command),
+      ({ command }) => !/bin\/daemon\.cjs|esbuild --service/.test(command),
     );
   }
 

@@ -68,7 +68,7 @@ async function targetsOf({
     : [
         store.find(
           target,
-          ({ state }) => state.phase === "drafting-spec",
+          ({ phase }) => phase === "drafting-spec",
           ({ isOpen }) => isOpen,
         ),
       ];

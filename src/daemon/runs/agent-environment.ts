@@ -15,7 +15,7 @@ export function agentEnvironment(
   const bin = join(project.stateDir, "bin");
   writeAtomically(
     join(bin, "maestro"),
-    `#!/bin/sh\nexec ${shellWord(process.execPath)} ${shellWord(packagePath("bin/maestro.js"))} "$@"\n`,
+    `#!/bin/sh\nexec ${shellWord(process.execPath)} ${shellWord(packagePath("bin/maestro.cjs"))} "$@"\n`,
   );
   chmodSync(join(bin, "maestro"), 0o700);
   return {

@@ -1,6 +1,5 @@
 import type { CommandOf } from "../../../machines/commands.js";
 import type { Role } from "../../../machines/handoff.js";
-import { isFinished } from "../../../machines/phases.js";
 import type { Config } from "../../config/schema.js";
 import { someOf } from "../../documents/text.js";
 import { checkoutNotes, specNotes } from "../../store/notes.js";
@@ -22,7 +21,7 @@ export function checkoutBusy(
 ): CommandOf<"hold"> | undefined {
   const lastId = checkoutNotes(view.project).read().lastRun?.[view.now.branch ?? ""];
   const other = [running, lastId ? view.store.get(lastId) : undefined].find(
-    (each) => each && each !== spec && !isFinished(each.state.phase),
+    (each) => each && each !== spec && each.isOpen,
   );
   return (
     other && {

@@ -13,7 +13,6 @@ export interface Situation {
 
 /** The one thing for the owner to do next. */
 export function nextStep(spec: SpecLog, { hold, decision, working, isServed }: Situation): string {
-  const { state } = spec;
   const command = (name: string) => `\`maestro ${name} ${typed(spec.id)}\``;
   // Nothing watches the files while the daemon is stopped.
   const tick = (box: string, alternative: string) =>
@@ -21,6 +20,11 @@ export function nextStep(spec: SpecLog, { hold, decision, working, isServed }: S
       ? `tick ${box} in ${decision?.label}, or run ${command(alternative)}`
       : `run ${command(alternative)}`;
 
+  if (spec.summary?.phase === "abandoned") return 'Begin another with `maestro new "title"`.';
+  if (spec.summary)
+    return `Review the work with ${command("report")}, and merge it when you are content.`;
+
+  const { state } = spec;
   if (working)
     return isServed
       ? `The ${state.run?.role ?? dueRole(state) ?? "daemon"} is at work. Wait with ${command("wait")}.`
@@ -41,13 +45,9 @@ export function nextStep(spec: SpecLog, { hold, decision, working, isServed }: S
     return `Read ${command("brief")}, do the ${state.run.role}'s work, and end with \`maestro handoff FILE\`.`;
   if (state.phase === "drafting-spec")
     return `Write ${spec.nameOf(SPEC_FILE)}, then ${tick("Approve", "approve")}.`;
-  if (decision)
-    return isServed
-      ? `Answer in ${decision.label} and tick Submit, or run ${command("decide")}.`
-      : `Answer in ${decision.label}, then run ${command("decide")}.`;
-  return state.phase === "abandoned"
-    ? 'Begin another with `maestro new "title"`.'
-    : `Review the work with ${command("report")}, and merge it when you are content.`;
+  return isServed
+    ? `Answer in ${decision?.label} and tick Submit, or run ${command("decide")}.`
+    : `Answer in ${decision?.label}, then run ${command("decide")}.`;
 }
 
 /** An id as it can be typed in a shell. */

@@ -5,6 +5,7 @@ import { dueRole } from "../../../machines/state.js";
 import type { Project } from "../../config/project.js";
 import { readTrust, type Trust } from "../../config/trust.js";
 import { someOf } from "../../documents/text.js";
+import { readJournal, type Journal } from "../../proof/journal-file.js";
 import { contractDifference, readContract } from "../../store/contract-files.js";
 import { approvalFile, questionsFile, type DecisionFile } from "../../store/decision-files.js";
 import { specNotes } from "../../store/notes.js";
@@ -22,6 +23,7 @@ interface Surroundings {
   repository: Repository | null;
   branch: string | null;
   gitBusy: string | null;
+  journal: Journal | null;
 }
 
 /**
@@ -59,8 +61,8 @@ export class ProjectView {
   }
 
   holdOf(spec: SpecLog): Hold | null {
+    if (spec.summary) return null;
     const { state, damage } = spec;
-    if (isFinished(state.phase) && !damage) return null;
     const { trust, gitBusy } = this.#now;
     const wouldMove = () => !!state.run || !!dueRole(state) || isSubmitted(this.openDecision(spec));
     const foreign = this.foreignCause(spec);
@@ -107,7 +109,7 @@ export class ProjectView {
 
   /** The file that waits for the owner. A changed contract comes before any question. */
   openDecision(spec: SpecLog): DecisionFile | undefined {
-    if (spec.damage) return undefined;
+    if (spec.summary || spec.damage) return undefined;
     return spec.state.phase === "drafting-spec" || this.contractChange(spec)
       ? approvalFile(spec)
       : questionsFile(spec);
@@ -121,6 +123,7 @@ function look(project: Project): Surroundings {
     repository,
     branch: currentBranch(repository),
     gitBusy: gitOperation(repository),
+    journal: readJournal(project),
   };
 }
 

@@ -1,4 +1,5 @@
 import { Refusal } from "../../../machines/refusal.js";
+import { undecidedResult } from "../../../machines/state.js";
 import type { Project } from "../../config/project.js";
 import { renderBrief } from "../../documents/brief.js";
 import { renderReport } from "../../documents/report.js";
@@ -10,8 +11,9 @@ import { ProjectView } from "./project-view.js";
 import { detailOf, statusOf, withChangesSince, type Presence } from "./status.js";
 
 export const isOpen: Fit = (spec) => spec.isOpen;
-export const isRunning: Fit = ({ state }) => state.run !== null;
-export const isCandidate: Fit = ({ state }) => state.phase === "candidate-ready";
+export const isRunning: Fit = (spec) => spec.isOpen && spec.state.run !== null;
+export const isUndecided: Fit = (spec) => spec.isOpen && !!undecidedResult(spec.state);
+export const isCandidate: Fit = ({ phase }) => phase === "candidate-ready";
 const isUnderWay: Fit = (spec) => isOpen(spec) && spec.state.phase !== "drafting-spec";
 
 interface About {
@@ -37,7 +39,8 @@ export class Queries {
       specs: specs
         .filter((spec) => all || spec === latest || isOpen(spec) || spec.damage)
         .map((spec) => {
-          const status = statusOf(this.#view, this.#presence, spec);
+          const status =
+            this.#presence.recall?.(spec) ?? statusOf(this.#view, this.#presence, spec);
           return spec === latest ? withChangesSince(spec, status) : status;
         }),
     };
@@ -94,7 +97,7 @@ export class Queries {
   }
 }
 
-const movedAt = ({ events }: SpecLog) => events.at(-1)?.at ?? "";
+const movedAt = (spec: SpecLog) => spec.summary?.movedAt ?? spec.events.at(-1)?.at ?? "";
 
 const latestOf = (specs: SpecLog[]) =>
   specs.reduce<SpecLog | undefined>(
@@ -102,4 +105,10 @@ const latestOf = (specs: SpecLog[]) =>
     undefined,
   );
 
-export const queriesOf = (project: Project): Queries => new Queries(new ProjectView(project));
+/** For one command without a daemon. */
+export function withQueries<Answer>(project: Project, ask: (queries: Queries) => Answer): Answer {
+  const view = new ProjectView(project);
+  const answer = ask(new Queries(view));
+  view.store.summaries.save();
+  return answer;
+}

@@ -1,11 +1,9 @@
 import { join } from "node:path";
 import { verdictOf } from "../../../machines/evidence.js";
 import { limits } from "../../../machines/limits.js";
-import { isFinished } from "../../../machines/phases.js";
-import { criteriaOf, dueRole, latestResult } from "../../../machines/state.js";
+import { criteriaOf, dueRole } from "../../../machines/state.js";
 import { parseSpec, type ParsedSpec } from "../../documents/spec.js";
 import { someOf } from "../../documents/text.js";
-import { readJournal } from "../../proof/journal-file.js";
 import type { SpecDetail, SpecStatus } from "../../protocol/status.js";
 import { fingerprintOf, SPEC_FILE } from "../../store/contract-files.js";
 import { decisionProblems } from "../../store/decision-files.js";
@@ -21,23 +19,28 @@ export interface Presence {
   pid: number | null;
   /** The spec that has the checkout. */
   busyWith(): SpecLog | undefined;
+  /** The status of a spec that cannot have changed since it was last worked out. */
+  recall?(spec: SpecLog): SpecStatus | undefined;
 }
 
 export function statusOf(view: ProjectView, presence: Presence, spec: SpecLog): SpecStatus {
-  const { state } = spec;
-  const { run } = state;
+  const { summary } = spec;
+  const { title, phase, spent } = summary ?? spec.state;
+  const run = summary ? null : spec.state.run;
   const hold = view.holdOf(spec);
   const decision = view.openDecision(spec);
   const waitsForPerson = run?.agent === "external" && !run.handoff;
   const isMoving =
-    presence.busyWith() === spec ? hold?.code !== "git-busy" : !hold && !!(run ?? dueRole(state));
+    presence.busyWith() === spec
+      ? hold?.code !== "git-busy"
+      : !hold && !summary && !!(run ?? dueRole(spec.state));
   const working = isMoving && !waitsForPerson;
   const { commitProblem } = specNotes(spec).read();
-  const journal = readJournal(view.project);
+  const { journal } = view.now;
   return {
     id: spec.id,
-    title: state.title ?? readDraft(spec)?.title ?? spec.id,
-    phase: state.phase,
+    title: title ?? readDraft(spec)?.title ?? spec.id,
+    phase,
     hold,
     decisionFile: decision ? join(spec.folder, decision.file) : null,
     working,
@@ -50,10 +53,10 @@ export function statusOf(view: ProjectView, presence: Presence, spec: SpecLog): 
       startedAt: run.startedAt,
     },
     brokenFiles: journal?.specId === spec.id ? journal.files.map(({ path }) => path) : [],
-    problems: isFinished(state.phase) ? [] : decisionProblems(spec),
+    problems: summary ? [] : decisionProblems(spec),
     uncommitted: !!commitProblem,
     warnings: warningsOf(spec, commitProblem),
-    spent: state.spent,
+    spent,
     next: nextStep(spec, { hold, decision, working, isServed: presence.pid !== null }),
   };
 }
@@ -81,15 +84,15 @@ export function withChangesSince(spec: SpecLog, status: SpecStatus): SpecStatus 
 }
 
 function warningsOf(spec: SpecLog, commitProblem: string | undefined): string[] {
-  const { run, finish } = spec.state;
-  const simplifier = finish && latestResult(spec.state, "simplifier");
+  const { summary } = spec;
+  const simplifier = summary?.simplifier;
   return [
-    ...(run?.notices ?? []),
+    ...((!summary && spec.state.run?.notices) || []),
     commitProblem && `Not committed yet: ${commitProblem}\nMend that, then run \`maestro commit\`.`,
     simplifier?.reason &&
       simplifier.reason !== SIMPLIFIER_OFF &&
       `The simplifier was ${simplifier.outcome}. ${simplifier.reason}`,
-    finish?.patch && `Its edits are kept in ${savedPath(spec.project, finish.patch)}`,
+    simplifier?.patch && `Its edits are kept in ${savedPath(spec.project, simplifier.patch)}`,
   ].filter((warning) => typeof warning === "string");
 }
 

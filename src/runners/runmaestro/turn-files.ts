@@ -18,7 +18,7 @@ export function exportTurn(context: RunContext, { attempt, brief }: Turn): strin
   const { folder, root, env, settings } = context;
   const launcher = launcherIn(folder);
   const variables = RUN_VARIABLES.map((name) => `${name}=${shellWord(env[name] ?? "")}`);
-  const command = [process.execPath, packagePath("bin/maestro.js")].map(shellWord).join(" ");
+  const command = [process.execPath, packagePath("bin/maestro.cjs")].map(shellWord).join(" ");
   removeLauncher(context);
   mkdirSync(folder, { recursive: true });
   writeFileSync(

@@ -1,0 +1,126 @@
+import { test } from "vitest";
+import { handOff, installPi, onPi, scriptModels, writeAll } from "../test/support/model.js";
+import { edit, FILES } from "../test/support/shop.js";
+import { median, NODE_START, report, timeInTurn } from "./measure.js";
+import { openShop, specText } from "./projects.js";
+
+/** Work on `count` criteria that a `grep` proves, so that probes cost next to nothing. */
+function job(count, probeOf = (word) => `grep -qx ${word} words.txt`) {
+  const words = Array.from({ length: count }, (_, index) => `word${index + 1}x`);
+  const claims = (replacement) =>
+    words.map((word, index) => ({
+      id: `AC${index + 1}`,
+      probe: probeOf(word),
+      breakage: edit(word, replacement, "words.txt"),
+    }));
+  return {
+    spec: specText(count),
+    write: { "words.txt": words.join("\n") },
+    builder: { status: "done", summary: "Built.", acceptanceCriteria: claims("") },
+    verifier: { summary: "Verified.", acceptanceCriteria: claims("other") },
+    simplifier: { summary: "Left as it is." },
+  };
+}
+
+/** Agents that are one `curl` each, and note the time that they take. */
+async function instantShop({ spec, write, ...handoffs }, files = FILES) {
+  const agent = `a=$EPOCHREALTIME; cp "$SANDBOX/words.txt" "$SANDBOX/w"; [ $MAESTRO_ROLE != builder ] || cp "$SANDBOX/w" words.txt
+curl -s --unix-socket "$MAESTRO_SOCKET" -H "authorization: Bearer $MAESTRO_RUN_TOKEN" -d "@$SANDBOX/$MAESTRO_ROLE.json" -w '%{time_total}' -o /dev/null http://x/v1/specs/-/handoff > "$SANDBOX/asked"
+echo $a $EPOCHREALTIME $(< "$SANDBOX/asked") >> "$SANDBOX/agent-times"`;
+  const role = { command: ["bash", "-c", agent] };
+  const shop = await openShop({
+    files,
+    config: { builder: role, verifier: role, simplifier: role },
+  });
+  shop.write({ "../words.txt": write["words.txt"] });
+  for (const [name, handoff] of Object.entries(handoffs))
+    shop.write({ [`../${name}.json`]: JSON.stringify({ handoff }) });
+  return Object.assign(shop, { spec });
+}
+
+/** From approval to candidate-ready and committed, in ms, less the agents' own time and the probes'. */
+async function overhead(shop) {
+  shop.sh(
+    "git rm -q --ignore-unmatch words.txt; git commit -q --allow-empty -m again; git status >/dev/null; rm -f ../agent-times",
+  );
+  const id = await shop.draft(shop.spec);
+  const start = performance.now();
+  await shop.client.call("approve", { id });
+  const { phase } = await shop.client.call("wait", { id });
+  const total = performance.now() - start;
+  if (phase !== "candidate-ready") throw new Error(`The spec is ${phase}.`);
+
+  // The daemon's time for a handoff is the daemon's, though the agent waits through it.
+  const agents = shop
+    .read("../agent-times")
+    .trim()
+    .split("\n")
+    .map((line) => line.split(" "))
+    .reduce((sum, [a, b, asked]) => sum + (b - a - asked) * 1000, 0);
+  const { proofs } = shop.events().findLast(({ evidence }) => evidence).evidence;
+  const probes = proofs.reduce(
+    (sum, { source, green, red, restored }) =>
+      sum + (source === "cross" ? 0 : green.durationMs + red.durationMs + restored.durationMs),
+    0,
+  );
+  return total - agents - probes;
+}
+
+async function medianOverhead(shop) {
+  const times = [];
+  for (let round = 0; round < 5; round++) times.push(await overhead(shop));
+  return median(times);
+}
+
+test("a whole workflow", async () => {
+  const small = await instantShop(job(3));
+  const [node] = await timeInTurn(small, [NODE_START]);
+  const base = await medianOverhead(small);
+  report("approval → candidate-ready, less agents and probes", base / node, "Node", 40);
+
+  const files = Object.fromEntries(
+    Array.from({ length: 50_000 }, (_, index) => [`lib/${index % 500}/${index}.txt`, `${index}\n`]),
+  );
+  const large = await instantShop(job(3), files);
+  const more = (await medianOverhead(large)) - base;
+  const [status] = await timeInTurn(large, ["git status"]);
+  report("the same with 50,000 files, in addition", more / status, "git status", 15);
+});
+
+test("prove", async () => {
+  const counted = (word) => `echo >> "$SANDBOX/runs"; sleep 0.2; grep -qx ${word} words.txt`;
+  const shop = await instantShop(job(10, counted));
+  await overhead(shop);
+  await shop.maestro("daemon", "stop");
+  shop.write({ "../runs": "" });
+  await shop.maestro("prove");
+  const loop = `for run in $(seq ${shop.read("../runs").length}); do bash -c '${counted("word1x")}'; done`;
+  const [bare, proven] = await timeInTurn(shop, [loop, "maestro prove"], { rounds: 1 });
+  report("prove, 10 criteria with 200 ms probes", proven / bare, "a shell loop", 1.1);
+});
+
+test("model requests", async () => {
+  const requests = [];
+  for (const count of [1, 20]) {
+    const { spec, write, builder, verifier } = job(count);
+    const models = await scriptModels({
+      builder: [writeAll(write), handOff("builder", builder)],
+      verifier: [handOff("verifier", verifier)],
+    });
+    const shop = await openShop({
+      config: { builder: onPi("builder"), verifier: onPi("verifier") },
+    });
+    installPi(shop, models);
+    await shop.draft(spec);
+    await shop.maestro("approve");
+    if ((await shop.wait()).phase !== "candidate-ready")
+      throw new Error("The spec did not finish.");
+    requests.push(Object.values(models.requests).flat().length);
+  }
+  report(
+    `model requests with Pi, 20 criteria against 1 (${requests[0]})`,
+    requests[1] / requests[0],
+    "times",
+    1,
+  );
+});

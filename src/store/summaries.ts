@@ -1,0 +1,63 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { latestResult, type Result, type WorkflowState } from "../../machines/state.js";
+import { version } from "../config/installation.js";
+import type { Project } from "../config/project.js";
+import { readBytes, writeAtomically } from "./files.js";
+import type { History } from "./log-format.js";
+
+/** What a list shows of a finished spec. */
+export interface Summary extends Pick<WorkflowState, "title" | "phase" | "spent"> {
+  /** Of the log that it was made from. */
+  signature: string | null;
+  movedAt: string;
+  /** How the simplifier ended, if it did not do its work. */
+  simplifier: (Pick<Result, "outcome" | "reason"> & { patch: string | null }) | null;
+  /** The files that follow from the log, and their signatures when they were last found whole. */
+  files?: { names: string[]; key: string };
+}
+
+export function summarize({ state, events }: History, signature: string | null): Summary {
+  const { title, phase, spent, finish } = state;
+  const { outcome, reason } = latestResult(state, "simplifier") ?? {};
+  const simplifier = finish && outcome && reason ? { outcome, reason, patch: finish.patch } : null;
+  return { signature, title, phase, spent, movedAt: events.at(-1)?.at ?? "", simplifier };
+}
+
+/** Spares a thousand finished logs their replay. It is only a cache: any entry may be lost or stale. */
+export class Summaries {
+  readonly #project: Project;
+  #entries: Map<string, Summary> | undefined;
+  #isChanged = false;
+
+  constructor(project: Project) {
+    this.#project = project;
+  }
+
+  get(id: string): Summary | undefined {
+    return this.#all.get(id);
+  }
+
+  set(id: string, summary: Summary): void {
+    this.#all.set(id, summary);
+    this.#isChanged = true;
+  }
+
+  save(): void {
+    if (!this.#isChanged || !existsSync(this.#project.stateDir)) return;
+    this.#isChanged = false;
+    try {
+      writeAtomically(this.#path, JSON.stringify([...this.#all]));
+    } catch {
+      // On a full disk the answers are still right, only slower.
+    }
+  }
+
+  get #all(): Map<string, Summary> {
+    return (this.#entries ??= new Map(JSON.parse(readBytes(this.#path)?.toString() || "[]")));
+  }
+
+  get #path(): string {
+    return join(this.#project.stateDir, `summaries-${version}.json`);
+  }
+}
