@@ -1,10 +1,16 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import which from "which";
+import { profiles } from "../runners/acp/profiles.js";
 import { readBytes } from "../store/files.js";
 
-export const installedAgents = (): string[] =>
-  ["pi"].filter((program) => which.sync(program, { nothrow: true }));
+const isInstalled = (program: string) => !!which.sync(program, { nothrow: true });
+
+/** By their names in the config, with the default first. */
+export const installedAgents = (): string[] => [
+  ...["pi"].filter(isInstalled),
+  ...Object.entries(profiles).flatMap(([agent, { argv }]) => (isInstalled(argv[0]) ? agent : [])),
+];
 
 const textOf = (root: string, file: string) => readBytes(join(root, file))?.toString();
 
