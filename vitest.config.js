@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
+    exclude: ["test/agents/**"],
     globalSetup: "test/support/global-setup.ts",
     // Most tests wait on other processes, so more workers than cores pays.
     maxWorkers: 3,

@@ -33,6 +33,14 @@ const common = {
 /** What people wait for is one function for `launch.cjs`, whose modules start when first imported. */
 const program = {
   format: "cjs",
+  // Every start reads the whole file, so large libraries that few calls need stay outside it.
+  external: [
+    ...common.external,
+    "@agentclientprotocol/*",
+    "@modelcontextprotocol/*",
+    "diff",
+    "globby",
+  ],
   outExtension: { ".js": ".cjs" },
   supported: { "dynamic-import": false },
   define: { "import.meta.url": "bundleUrl" },
@@ -45,6 +53,8 @@ const modules = {
   entryPoints: {
     guardian: "src/proof/guardian-main.ts",
     index: "src/client/index.ts",
+    lsp: "src/lsp/main.ts",
+    mcp: "src/mcp/main.ts",
     "pi-owner": "src/pi/owner-extension.ts",
     "pi-role": "src/pi/role-extension.ts",
     "pi-subagent": "src/pi/subagent-extension.ts",

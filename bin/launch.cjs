@@ -4,8 +4,8 @@ const { existsSync, readFileSync, renameSync, statSync, writeFileSync } = requir
 const { dirname } = require("node:path");
 const { Script } = require("node:vm");
 
-if (!process.getBuiltinModule) {
-  console.error(`Maestro needs Node 20.19 or later, and this is ${process.version}.`);
+if (!process.features.require_module) {
+  console.error(`Maestro needs Node 20.19, 22.12 or later, and this is ${process.version}.`);
   process.exit(1);
 }
 

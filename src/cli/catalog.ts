@@ -35,6 +35,7 @@ export const catalog: Record<string, Record<string, CommandEntry | CommandGroup>
       args: "TITLE…",
       summary: "Begin a spec",
       example: 'maestro new "Totals include tax"',
+      options: { "from FILE": "Start from an OpenSpec, Spec Kit or Kiro spec, or other Markdown" },
       load: async () => (await import("./commands/new.js")).create,
     },
     check: {
@@ -143,6 +144,18 @@ export const catalog: Record<string, Record<string, CommandEntry | CommandGroup>
     },
   },
   "Other programs": {
+    lsp: {
+      summary: "Serve an editor, as the language server of specs and decision files",
+      example: "maestro lsp",
+      options: { stdio: "Changes nothing; some editors always pass it" },
+      load: async () => (await import("./commands/lsp.js")).lsp,
+    },
+    mcp: {
+      args: "[FOLDER]",
+      summary: "Serve an MCP client, which can then draft specs and read their state",
+      example: "maestro mcp ~/my-project",
+      load: async () => (await import("./commands/mcp.js")).mcp,
+    },
     runmaestro: {
       args: "COMMAND",
       summary: "Export plans to RunMaestro, and run them there",

@@ -1,7 +1,7 @@
 import { finished } from "node:stream/promises";
 import { pathToFileURL } from "node:url";
 import { Refusal } from "../../machines/refusal.js";
-import { packagePath } from "../config/installation.js";
+import { importUrl, packagePath } from "../config/installation.js";
 import { result, type Invocation, type Result } from "./command.js";
 
 /** Hands standard input and output to another face, until its client hangs up. */
@@ -13,7 +13,7 @@ export async function serveOnStdio(face: "lsp" | "mcp", call: Invocation): Promi
       `${packagePath("docs/editors.md")} shows how to set that up.`,
     );
   }
-  await import(pathToFileURL(packagePath(`dist/${face}.js`)).href);
+  await importUrl(pathToFileURL(packagePath(`dist/${face}.js`)).href);
   await finished(process.stdin, { writable: false });
   return result({ json: {}, text: () => "", next: null });
 }

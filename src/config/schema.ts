@@ -14,16 +14,31 @@ const defaultTestFiles = [
   "**/*{.Tests,Tests}/**",
 ];
 
+export const acpAgents = [
+  "claude-code",
+  "codex",
+  "opencode",
+  "gemini",
+  "qwen3-coder",
+  "copilot-cli",
+  "omp",
+  "factory-droid",
+  "hermes",
+] as const;
+export type AcpAgent = (typeof acpAgents)[number];
+
+export const thinkingLevels = ["off", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
+
 const argv = z.array(z.string()).min(1, "must name a program");
 const command = z.string().trim().min(1, "must not be empty");
 
 const agentSchema = z
   .strictObject({
-    agent: z.enum(["pi", "external", "runmaestro"]).optional(),
+    agent: z.enum(["pi", "external", "runmaestro", ...acpAgents]).optional(),
     agentId: z.string().trim().min(1).optional(),
     command: argv.optional(),
     model: z.string().min(1).optional(),
-    thinking: z.enum(["off", "minimal", "low", "medium", "high", "xhigh", "max"]).optional(),
+    thinking: z.enum(thinkingLevels).optional(),
     timeoutMinutes: z.number().int().min(1).max(1440).optional(),
   })
   .refine(({ agent, command }) => !(agent && command), "give `agent` or `command`, not both")

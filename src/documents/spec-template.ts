@@ -8,17 +8,7 @@ export const placeholders = {
   breakage: "<a small, realistic fault that the probe must catch>",
 };
 
-export const specTemplate = (title: string): string => `# ${oneLine(title)}
-
-## Goal
-
-<!-- One small change that can be undone: who needs it, and why. -->
-
-## Scope
-
-<!-- What may change, and what must stay as it is. -->
-
-## Acceptance criteria
+export const criteriaGuide = `## Acceptance criteria
 
 <!--
 Each criterion proves ONE thing. If its title needs an "and", write two. Give each distinct error
@@ -39,7 +29,19 @@ For example:
 - **Probe**: \`node --test test/total.test.js\`
 - **Expected result**: 100 at 20% gives 120
 - **Breakage**: leave the tax out of the sum
--->
+-->`;
+
+export const specTemplate = (title: string): string => `# ${oneLine(title)}
+
+## Goal
+
+<!-- One small change that can be undone: who needs it, and why. -->
+
+## Scope
+
+<!-- What may change, and what must stay as it is. -->
+
+${criteriaGuide}
 
 ### AC1: ${placeholders.title}
 

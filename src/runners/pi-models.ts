@@ -41,9 +41,11 @@ export async function chooseModel(
   );
 }
 
+export const REJECTED_CREDENTIALS = /\b(401|403)\b|unauthori[sz]ed|api.key|authenticat|credential/i;
+
 /** Pi exits 0 whatever the provider said, so the cause is read from its last message. */
 export function modelFailure(model: string, error: string): AgentFailure {
-  if (/\b(401|403)\b|unauthori[sz]ed|api.key|authenticat|credential/i.test(error)) {
+  if (REJECTED_CREDENTIALS.test(error)) {
     return new AgentFailure(
       `The provider rejected the credentials for ${model}. Mend the key, or use /login in Pi.`,
       error,

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import type { AgentSettings } from "../config/schema.js";
+import { acpRunners } from "./acp/runner.js";
 import { commandRunner } from "./command.js";
 import { piRunner } from "./pi.js";
 import type { Host, Runner } from "./port.js";
@@ -27,6 +28,7 @@ export const runners: Record<AgentSettings["agent"], Runner> = {
     check: async (roles, host) => (await runMaestro()).check(roles, host),
     open: async (context) => (await runMaestro()).open(context),
   },
+  ...acpRunners,
 };
 
 export async function checkAgents(roles: AgentSettings[], host: Host): Promise<void> {
