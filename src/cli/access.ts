@@ -1,7 +1,6 @@
 import { ownerOnly } from "../../machines/refusal.js";
 import { Client, ifServed } from "../client/client.js";
 import type { Project } from "../config/project.js";
-import type { Queries } from "../daemon/view/queries.js";
 import type { Invocation } from "./command.js";
 import { warn } from "./terminal.js";
 
@@ -26,18 +25,6 @@ export async function trustedDaemon({ project, interactive }: Invocation): Promi
   if (trust.distrust && trust.source && interactive && (await ask())) await grantTrust(project);
   else requireTrust(trust);
   return anyDaemon(project);
-}
-
-/** Asks the daemon if it serves, and otherwise reads the logs. It never starts one. */
-export async function ask<Answer>(
-  project: Project,
-  served: (client: Client) => Promise<Answer>,
-  unserved: (queries: Queries) => Answer,
-): Promise<Answer> {
-  const answer = await ifServed(served(new Client(project.socket)));
-  if (answer) return answer;
-  const { withQueries } = await import("../daemon/view/queries.js");
-  return withQueries(project, unserved);
 }
 
 /** Lets a daemon that is running see what this command did by itself. */

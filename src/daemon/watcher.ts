@@ -5,7 +5,7 @@ import { watch, type FSWatcher } from "chokidar";
 import { OPERATION_FILES } from "../workspace/repository.js";
 import type { Engine } from "./engine.js";
 
-const DEBOUNCE_MS = 10;
+const DEBOUNCE_MS = 4;
 const RENEWAL_DELAY_MS = 100;
 const SWEEP_MS = 30_000;
 const SLICE = 20;

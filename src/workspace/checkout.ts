@@ -16,7 +16,10 @@ export interface Snapshot {
 export interface Checkout {
   readonly root: string;
   readonly rules: ProductRules;
+  /** Looks at every file, which in a large project is the dearest thing that Maestro does. */
   snapshot(): Promise<Snapshot>;
+  /** The last snapshot again, for when nothing has run since it was taken. */
+  latest(): Promise<Snapshot>;
   changes(from: string, to: string): Promise<Change[]>;
   /** Writes the difference to `file`, in the form that `git apply` and `patch -p1` take. */
   savePatch(from: string, to: string, file: string): Promise<void>;
@@ -24,7 +27,7 @@ export interface Checkout {
   content(id: string): Promise<string | null>;
   /** Those of `paths` that the project ignores and does not track. */
   ignored(paths: string[]): Promise<string[]>;
-  /** Every product file with this name. */
+  /** Every product file of the latest snapshot with this name. */
   filesNamed(name: string): Promise<string[]>;
 }
 

@@ -13,7 +13,9 @@ export class GitCheckout implements Checkout {
   readonly rules: ProductRules;
   readonly git: Git;
   readonly #stateDir: string;
-  #last: { key: string; tree: string } | undefined;
+  #latest: Snapshot | undefined;
+  /** How the uncommitted files of the latest snapshot looked, if that says enough about them. */
+  #key: string | undefined;
 
   constructor({ root, stateDir }: Project, rules: ProductRules, git: Git) {
     this.root = root;
@@ -27,16 +29,22 @@ export class GitCheckout implements Checkout {
     const tracked = changed.filter((path) => this.rules.admits(path));
     const uncommitted = [...new Set([...tracked, ...this.rules.select(untracked)])];
     const stats = uncommitted.map((path) => statKey(join(this.root, path)));
-    const key = JSON.stringify([head, uncommitted, stats]);
-    if (this.#last?.key === key) return { tree: this.#last.tree, head, uncommitted };
+    const key = JSON.stringify([uncommitted, stats]);
+    const isSettledNow = stats.every(isSettled);
+    const latest = this.#latest;
+    const isSame = latest && this.#key === key && (await this.#holdSameProduct(latest.head, head));
+    const tree = isSame
+      ? latest.tree
+      : await this.#writeTree(async (index) => {
+          this.#copyOwnersIndex(index);
+          if (uncommitted.length > 0) await this.git.stage(uncommitted, index);
+        });
+    this.#key = isSettledNow ? key : undefined;
+    return (this.#latest = { tree, head, uncommitted });
+  }
 
-    const mayReuse = stats.every(isSettled);
-    const tree = await this.#writeTree(async (index) => {
-      this.#copyOwnersIndex(index);
-      if (uncommitted.length > 0) await this.git.stage(uncommitted, index);
-    });
-    this.#last = mayReuse ? { key, tree } : undefined;
-    return { tree, head, uncommitted };
+  async latest(): Promise<Snapshot> {
+    return this.#latest ?? this.snapshot();
   }
 
   /** The product as the snapshot's commit holds it. */
@@ -110,11 +118,21 @@ export class GitCheckout implements Checkout {
       "-r",
       "-z",
       "--name-only",
-      (await this.snapshot()).tree,
+      (await this.latest()).tree,
     ]);
     return splitNul(listed).filter(
       (path) => `/${path}`.endsWith(`/${name}`) && this.rules.admits(path),
     );
+  }
+
+  /** Most commits between two snapshots hold only records. */
+  async #holdSameProduct(a: string | null, b: string | null): Promise<boolean> {
+    if (!a || !b || a === b) return a === b;
+    const records = this.git.fromTop(this.rules.records);
+    const changed = splitNul(
+      await this.git.run(["diff-tree", "-r", "-z", "--name-only", a, b]).catch(() => "?"),
+    );
+    return changed.every((path) => records.some((record) => path.startsWith(`${record}/`)));
   }
 
   /** The copy keeps the index's time, by which Git finds edits made in the same second. */

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { createReadStream, existsSync } from "node:fs";
 import { copyFile, lstat, mkdir, readFile, readlink, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { createTwoFilesPatch } from "diff";
 import { globby, isGitIgnored } from "globby";
 import type { Change } from "../../machines/events.js";
@@ -17,6 +17,7 @@ export class PlainCheckout implements Checkout {
   readonly root: string;
   readonly rules: ProductRules;
   readonly #objects: string;
+  #latest: Snapshot | undefined;
   readonly #known = new Map<string, { key: string; id: string }>();
 
   constructor({ root, stateDir }: Project, rules: ProductRules) {
@@ -28,11 +29,15 @@ export class PlainCheckout implements Checkout {
   async snapshot(): Promise<Snapshot> {
     await mkdir(this.#objects, { recursive: true });
     const entries: [string, string][] = [];
-    for (const path of await this.#list("**")) entries.push([path, await this.#store(path)]);
+    for (const path of await this.#list()) entries.push([path, await this.#store(path)]);
     const listing = JSON.stringify(entries);
     const tree = createHash("sha256").update(listing).digest("hex");
     await writeFile(join(this.#objects, tree), listing);
-    return { tree, head: null, uncommitted: [] };
+    return (this.#latest = { tree, head: null, uncommitted: [] });
+  }
+
+  async latest(): Promise<Snapshot> {
+    return this.#latest ?? this.snapshot();
   }
 
   async changes(from: string, to: string): Promise<Change[]> {
@@ -70,12 +75,13 @@ export class PlainCheckout implements Checkout {
     return paths.filter(await isGitIgnored({ cwd: this.root }));
   }
 
-  filesNamed(name: string): Promise<string[]> {
-    return this.#list(`**/${name}`);
+  async filesNamed(name: string): Promise<string[]> {
+    const entries = await this.#entries((await this.latest()).tree);
+    return [...entries.keys()].filter((path) => basename(path) === name);
   }
 
-  async #list(pattern: string): Promise<string[]> {
-    const found = await globby(pattern, {
+  async #list(): Promise<string[]> {
+    const found = await globby("**", {
       cwd: this.root,
       dot: true,
       gitignore: true,

@@ -5,7 +5,8 @@ import { Refusal } from "../../../machines/refusal.js";
 import { Client } from "../../client/client.js";
 import type { Project } from "../../config/project.js";
 import { decodeText } from "../../documents/text.js";
-import { anyDaemon, ask } from "../access.js";
+import { ask } from "../../daemon/view/ask.js";
+import { anyDaemon } from "../access.js";
 import { result, type Handler } from "../command.js";
 
 /** Inside a run the daemon is known, whatever folder the agent has moved to. */
@@ -15,12 +16,7 @@ function runClient({ socket }: Project): Client | undefined {
 }
 
 export const brief: Handler = async ({ project, args: [id] }) => {
-  const json = await (runClient(project)?.call("brief", { id }) ??
-    ask(
-      project,
-      (client) => client.call("brief", { id }),
-      (queries) => queries.brief({ id }),
-    ));
+  const json = await (runClient(project)?.call("brief", { id }) ?? ask(project, "brief", { id }));
   return result({
     json,
     text: (safe) => safe.brief,

@@ -1,15 +1,11 @@
 import type { LoggedEvent } from "../../../machines/events.js";
 import { describeEvent } from "../../documents/story.js";
-import { ask } from "../access.js";
+import { ask } from "../../daemon/view/ask.js";
 import { result, type Handler } from "../command.js";
 import { paint } from "../terminal.js";
 
 export const log: Handler = async ({ project, args: [id] }) => {
-  const json = await ask(
-    project,
-    (client) => client.call("log", { id }),
-    (queries) => queries.log({ id }),
-  );
+  const json = await ask(project, "log", { id });
   return result({
     json,
     text: ({ events }) => events.map(eventLine).join("\n") || "Nothing has happened yet.",

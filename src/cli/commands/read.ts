@@ -1,27 +1,16 @@
 import { Refusal } from "../../../machines/refusal.js";
 import type { SpecDetail } from "../../protocol/status.js";
-import { ask } from "../access.js";
+import { ask } from "../../daemon/view/ask.js";
 import { result, type Handler } from "../command.js";
 import { detailText, needsOwner, specText } from "../status-text.js";
 
 const detailed = (spec: SpecDetail) => result({ json: spec, text: detailText, next: spec.next });
 
 export const status: Handler = async ({ project, args: [id], flag }) => {
-  if (id)
-    return detailed(
-      await ask(
-        project,
-        (client) => client.call("spec", { id }),
-        (queries) => queries.spec({ id }),
-      ),
-    );
+  if (id) return detailed(await ask(project, "spec", { id }));
 
   const request = { all: flag("all") };
-  const json = await ask(
-    project,
-    (client) => client.call("specs", request),
-    (queries) => queries.specs(request),
-  );
+  const json = await ask(project, "specs", request);
   const { specs } = json;
   const foremost =
     specs.find((spec) => needsOwner(spec) && spec.phase !== "drafting-spec") ??
@@ -47,11 +36,7 @@ export const wait: Handler = async ({ project, args: [id], option }) => {
     );
   }
   const timeoutSeconds = timeout === undefined ? undefined : Number(timeout);
-  const spec = await ask(
-    project,
-    (client) => client.call("wait", { id, timeoutSeconds }),
-    (queries) => queries.spec({ id }),
-  );
+  const spec = await ask(project, "wait", { id, timeoutSeconds });
   if (spec.working)
     throw new Refusal(
       "DAEMON_UNREACHABLE",
@@ -62,10 +47,6 @@ export const wait: Handler = async ({ project, args: [id], option }) => {
 };
 
 export const report: Handler = async ({ project, args: [id] }) => {
-  const json = await ask(
-    project,
-    (client) => client.call("report", { id }),
-    (queries) => queries.report({ id }),
-  );
+  const json = await ask(project, "report", { id });
   return result({ json, text: ({ markdown }) => markdown, next: json.next, isDocument: true });
 };

@@ -39,7 +39,7 @@ export interface Equipment {
   readInbox(): Promise<void>;
 }
 
-/** What the steps of one run work with. */
+/** What the steps of one run work with. Each step begins with a fresh snapshot, and keeps it current. */
 export class Bench {
   readonly ledger: Ledger;
   readonly spec: SpecLog;
@@ -121,7 +121,6 @@ export class Bench {
   }
 
   async prover(): Promise<Prover> {
-    await this.ready(this.signal);
     const { env, supervisor } = this.#equipment;
     const { checkout, signal, mask } = this;
     const setting = {
@@ -140,7 +139,7 @@ export class Bench {
         onProgress: (line) => this.announce("proof", line),
         ready: () => this.ready(signal),
       },
-      (await checkout.snapshot()).tree,
+      (await checkout.latest()).tree,
     );
   }
 
@@ -156,7 +155,7 @@ export class Bench {
   }
 
   async commitOf(tree: string): Promise<string | null> {
-    const now = await this.checkout.snapshot();
+    const now = await this.checkout.latest();
     const isCommitted = now.head && now.tree === tree && now.uncommitted.length === 0;
     return isCommitted && this.checkout instanceof GitCheckout
       ? this.checkout.productCommit()
@@ -168,7 +167,7 @@ export class Bench {
     // What a verifier changes is never part of the spec's work.
     const changes =
       run && run.role !== "verifier"
-        ? await this.checkout.changes(run.tree, (await this.checkout.snapshot()).tree)
+        ? await this.checkout.changes(run.tree, (await this.checkout.latest()).tree)
         : [];
     return { changes, usage: this.usage };
   }
@@ -179,7 +178,7 @@ export class Bench {
 
   /** Notes the uncommitted product as this spec's own. With a message, it goes into the next commit. */
   async leave(message?: string): Promise<void> {
-    const { tree, uncommitted } = await this.checkout.snapshot();
+    const { tree, uncommitted } = await this.checkout.latest();
     specNotes(this.spec).update({ left: uncommitted.length > 0 ? { tree, message } : undefined });
   }
 }

@@ -14,7 +14,7 @@ const partialWork = (bench: Bench) => bench.commitMessage("chore", "save partial
 export const builderSteps: RoleSteps = {
   async judge(bench) {
     const { run, spec } = bench;
-    adoptRewrittenByproducts(bench);
+    await adoptRewrittenByproducts(bench);
     if (escalationsOf(run.handoff).length > 0) {
       await bench.leave(partialWork(bench));
       return bench.record({
@@ -64,7 +64,7 @@ export const builderSteps: RoleSteps = {
 };
 
 /** A file that a probe once left behind is product after all, once the builder has written it. */
-function adoptRewrittenByproducts({ spec }: Bench): void {
+async function adoptRewrittenByproducts({ spec, checkout }: Bench): Promise<void> {
   const turnBegan =
     spec.events.findLast(({ type }) => type === "run-started" || type === "attempt-rejected")?.at ??
     "";
@@ -72,6 +72,8 @@ function adoptRewrittenByproducts({ spec }: Bench): void {
     (statSync(join(spec.project.root, path), { throwIfNoEntry: false })?.ctimeMs ?? Infinity) <
     Date.parse(turnBegan);
   const notes = checkoutNotes(spec.project);
-  const { byproducts } = notes.read();
-  if (byproducts?.length) notes.update({ byproducts: byproducts.filter(isUntouched) });
+  const { byproducts = [] } = notes.read();
+  if (byproducts.every(isUntouched)) return;
+  notes.update({ byproducts: byproducts.filter(isUntouched) });
+  await checkout.snapshot();
 }

@@ -46,7 +46,7 @@ export async function proveAndCommit(
       bench.signal,
       AbortSignal.timeout(Math.ceil(bench.config.proof.timeoutSeconds * 1000)),
     ]);
-    const outcome = await commitPaths(checkout.git, (await checkout.snapshot()).uncommitted, {
+    const outcome = await commitPaths(checkout.git, (await checkout.latest()).uncommitted, {
       message,
       hooks: true,
       signal,

@@ -112,6 +112,8 @@ export class RunTask {
       if (!(await (this.spec.state.run ? this.#resume(bench) : this.#begin(bench, agent)))) return;
       while (this.spec.state.run) {
         if (!bench.run.handoff) await agent.takeTurn();
+        await bench.ready(bench.signal);
+        await bench.checkout.snapshot();
         await roleSteps[this.#role].judge(bench);
       }
     } catch (error) {
@@ -128,14 +130,15 @@ export class RunTask {
   async #begin(bench: Bench, agent: Agent): Promise<boolean> {
     const { spec, role, config, checkout } = bench;
     const git = committing(config, checkout);
-    const hold =
-      role !== "simplifier" && (await dirtyTree(git, await checkout.snapshot(), spec, role));
+    await bench.ready(bench.signal);
+    const atFirst = await checkout.snapshot();
+    const hold = role !== "simplifier" && (await dirtyTree(git, atFirst, spec, role));
     if (hold) await bench.record(hold);
     if (hold || (await roleSteps[role].prepare?.(bench)) === false) return false;
 
     if (!latestResult(spec.state, "builder")) await agent.checkEveryRole();
     const { model, notices } = await agent.open();
-    const snapshot = await checkout.snapshot();
+    const snapshot = await checkout.latest();
     // Uncommitted work that the builder takes up counts among its changes.
     const tree = role === "builder" && git ? await git.committedTree(snapshot) : snapshot.tree;
     const briefing = {
@@ -191,6 +194,7 @@ export class RunTask {
   async #endEarly(bench: Bench, agent: Agent, error: unknown): Promise<void> {
     const how = error instanceof BranchSwitch ? "branch-switch" : this.#interruption;
     const steps = roleSteps[this.#role];
+    await bench.checkout.snapshot();
     if (how === "suspend" || how === "branch-switch")
       return this.#suspend(bench, how === "branch-switch");
     if (!how || error instanceof VoidProof) {

@@ -18,7 +18,7 @@ import type { RoleSteps } from "./role-steps.js";
 export const simplifierSteps: RoleSteps = {
   async prepare(bench) {
     const { checkout, config } = bench;
-    const { tree } = await checkout.snapshot();
+    const { tree } = await checkout.latest();
     if (!(await isVerified(bench, tree)))
       await bench.record({ type: "notice-product-change", tree });
     else if (!config.simplifier)
@@ -78,7 +78,7 @@ export const simplifierSteps: RoleSteps = {
 
 /** The files that the simplifier is given: this spec's, and all that are not committed. */
 export async function simplifierFiles({ spec, checkout }: Bench): Promise<string[]> {
-  const { uncommitted } = await checkout.snapshot();
+  const { uncommitted } = await checkout.latest();
   return [
     ...new Set([
       ...spec.state.changes.filter(({ after }) => after).map(({ path }) => path),
@@ -132,6 +132,7 @@ async function revertEdits(bench: Bench): Promise<string | null> {
   const patch = freshSavedPath(spec.project, `${spec.id}-${run.name}.patch`);
   await checkout.savePatch(run.tree, tree, patch);
   await checkout.revert(tree, run.tree);
+  await checkout.snapshot();
   await bench.leave(bench.commitMessage("revert", "undo the simplifier's edits to "));
   return basename(patch);
 }

@@ -13,13 +13,16 @@ export const verifierSteps: RoleSteps = {
   /** Evidence is bound to one tree. On any other, the builder's has to be gathered again. */
   async prepare(bench) {
     const { state } = bench.spec;
-    if ((await bench.checkout.snapshot()).tree === state.evidence?.tree) return true;
+    if ((await bench.checkout.latest()).tree === state.evidence?.tree) return true;
     const trials = recordedTrials(state).filter(({ source }) => source === "builder");
     await bench.record({ type: "recheck", evidence: await gatherEvidence(bench, trials) });
     return true;
   },
 
-  admit: refuseModifiedProduct,
+  async admit(bench) {
+    await bench.checkout.snapshot();
+    await refuseModifiedProduct(bench);
+  },
 
   async judge(bench) {
     await refuseModifiedProduct(bench);
@@ -53,7 +56,7 @@ export const verifierSteps: RoleSteps = {
 
 /** The difference may be the owner's, so it is saved before the verifier is told to undo it. */
 async function refuseModifiedProduct({ checkout, run, spec }: Bench): Promise<void> {
-  const { tree } = await checkout.snapshot();
+  const { tree } = await checkout.latest();
   const changes = await checkout.changes(run.tree, tree);
   if (changes.length === 0) return;
   const patch = freshSavedPath(spec.project, `${spec.id}-${run.name}.patch`);

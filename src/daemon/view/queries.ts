@@ -1,13 +1,12 @@
 import { Refusal } from "../../../machines/refusal.js";
 import { undecidedResult } from "../../../machines/state.js";
-import type { Project } from "../../config/project.js";
 import { renderBrief } from "../../documents/brief.js";
 import { renderReport } from "../../documents/report.js";
 import type { OutputOf } from "../../protocol/contracts.js";
 import { fullBrief } from "../../runners/instructions.js";
 import type { SpecLog } from "../../store/spec-log.js";
 import type { Fit } from "../../store/spec-store.js";
-import { ProjectView } from "./project-view.js";
+import type { ProjectView } from "./project-view.js";
 import { detailOf, statusOf, withChangesSince, type Presence } from "./status.js";
 
 export const isOpen: Fit = (spec) => spec.isOpen;
@@ -104,11 +103,3 @@ const latestOf = (specs: SpecLog[]) =>
     (latest, spec) => (latest && movedAt(latest) > movedAt(spec) ? latest : spec),
     undefined,
   );
-
-/** For one command without a daemon. */
-export function withQueries<Answer>(project: Project, ask: (queries: Queries) => Answer): Answer {
-  const view = new ProjectView(project);
-  const answer = ask(new Queries(view));
-  view.store.summaries.save();
-  return answer;
-}
