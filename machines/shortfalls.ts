@@ -103,14 +103,17 @@ export const certainFinding = (
   severity: Finding["severity"] = "high",
 ): UnnumberedFinding => ({ acceptanceCriterion, severity, confidence: 1, summary, evidence });
 
+/** The output of the run that failed, if one did. */
+export const tellingExcerpt = ({ green, red, restored }: Proof): string | undefined =>
+  [green, restored, red].find((run) => run && run.exitCode !== 0)?.excerpt;
+
 export function describeProof(proof: Proof): string {
-  const excerpt = (proof.restored?.exitCode === 0 ? proof.red : (proof.restored ?? proof.green))
-    ?.excerpt;
+  const excerpt = tellingExcerpt(proof);
   return [
     `${proof.criterion}: ${proof.verdict}. ${proof.reason}`,
     ...(proof.probe === null ? [] : [`Probe: ${proof.probe}`]),
     ...proof.breakage.map((edit) => `Breakage: ${describeEdit(edit)}`),
-    ...(excerpt && proof.verdict !== "survived" ? [`Output:\n${excerpt}`] : []),
+    ...(excerpt ? [`Output:\n${excerpt}`] : []),
   ].join("\n");
 }
 

@@ -1,7 +1,7 @@
 #!/bin/sh
 # The tests that drive other makers' programs. Each is installed once, into .tools/.
 #   sh scripts/test-agents.sh [--all] [vitest arguments]
-# By default they use opencode and Neovim; --all adds five more agents.
+# By default they use opencode, Neovim and Chromium; --all adds five more agents.
 set -eu
 cd "$(dirname "$0")/.."
 . scripts/toolchain.sh
@@ -38,5 +38,11 @@ elif ! MAESTRO_TEST_NVIM=$(command -v nvim); then
   exit 1
 fi
 export MAESTRO_TEST_NVIM
+
+if ! MAESTRO_TEST_CHROMIUM=$(command -v chromium || command -v chromium-browser || command -v google-chrome); then
+  echo "The tests need Chromium or Chrome on the PATH." >&2
+  exit 1
+fi
+export MAESTRO_TEST_CHROMIUM
 
 exec node_modules/.bin/vitest run --config vitest.agents.config.js "$@"

@@ -56,11 +56,12 @@ folder_of() {
   found=$(command -v "$1") && dirname "$found"
 }
 
-# The toolchains that proofs are tested on.
+# The toolchains that proofs are tested on, and two programs that check the product from outside.
 use_test_tools() {
   add_test_tool pytest 'python3 -c "import os, pytest, sys; print(os.path.dirname(sys.executable))"' pytest
   add_test_tool cargo 'sysroot=$(rustc --print sysroot) && echo "$sysroot/bin"' rust
   add_test_tool cc 'folder_of cc' c-compiler
   add_test_tool make 'folder_of make' make
+  add_test_tool tmux 'folder_of tmux' tmux
   add_test_tool actionlint 'folder_of actionlint' actionlint
 }

@@ -103,16 +103,25 @@ export const catalog: Record<string, Record<string, CommandEntry | CommandGroup>
       options: { "timeout SECONDS": "Give up after this long, with exit code 5" },
       load: async () => (await read()).wait,
     },
+    watch: {
+      args: "[ID]",
+      summary: "Follow the phases, the agent and the proofs live",
+      example: "maestro watch",
+      load: async () => (await import("./commands/watch.js")).watch,
+    },
     log: {
       args: "[ID]",
       summary: "Tell a spec's history",
       example: "maestro log totals",
+      options: { follow: "Go on until the spec is finished" },
+      shorts: { follow: "f" },
       load: async () => (await import("./commands/log.js")).log,
     },
     report: {
       args: "[ID]",
       summary: "Print the result, fit for a pull request",
       example: "maestro report | gh pr create --body-file -",
+      options: { "html FILE": "Write it as one page instead, with diffs, output and a timeline" },
       load: async () => (await read()).report,
     },
     prove: {

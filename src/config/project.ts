@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, lstatSync, mkdirSync, realpathSync } from "node:fs";
+import { chmodSync, existsSync, lstatSync, mkdirSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import fnv1a from "@sindresorhus/fnv1a";
@@ -38,9 +38,11 @@ export function projectAt(root: string, env = process.env): Project {
 const digest = (path: string) => fnv1a(path, { size: 64 }).toString(16).padStart(16, "0");
 
 function findRoot(start: string): string {
-  const marks = [...Object.values(CONFIG_FILES), DEFAULT_SPEC_DIRECTORY, ".git"];
+  const marks = [...Object.values(CONFIG_FILES), DEFAULT_SPEC_DIRECTORY, ".git/HEAD"];
   for (let folder = start; ; folder = dirname(folder)) {
     if (marks.some((mark) => existsSync(join(folder, mark)))) return folder;
+    // A linked worktree has a file. An empty `.git` folder, as some sandboxes leave, is no root.
+    if (statSync(join(folder, ".git"), { throwIfNoEntry: false })?.isFile()) return folder;
     if (folder === dirname(folder)) return start;
   }
 }

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Usage } from "../../machines/events.js";
 import { messageOf } from "../../machines/refusal.js";
 import { dueRole } from "../../machines/state.js";
 import { excerptOf } from "../proof/shell.js";
@@ -45,6 +46,14 @@ export class Engine implements Presence {
     this.workshop = new Workshop(ledger.view);
     this.inbox = new Inbox(ledger, this.workshop);
     ledger.on("recorded", ({ id }) => void this.tend([id]));
+    ledger.on("stirred", (spec) => {
+      ledger.view.refresh();
+      this.#announce(spec);
+    });
+  }
+
+  get usage(): Usage | null | undefined {
+    return this.task?.usage;
   }
 
   busyWith(): SpecLog | undefined {
@@ -121,7 +130,15 @@ export class Engine implements Presence {
     await this.inbox.read(spec);
     await this.#commit(spec);
     if (spec.isOpen) this.#advance(spec);
-    else if (!specNotes(spec).read().uncommitted && !spec.pinned) specNotes(spec).clear();
+    else this.#dropNotes(spec);
+  }
+
+  /** Notes that are about another branch's copy of the spec stay. */
+  #dropNotes(spec: SpecLog): void {
+    const notes = specNotes(spec);
+    const { heads, uncommitted } = notes.read();
+    if (heads && !uncommitted && !spec.pinned && !this.ledger.view.foreignCause(spec))
+      notes.clear();
   }
 
   async #commit(spec: SpecLog): Promise<void> {

@@ -24,6 +24,8 @@ const ADOPTING = new Set<Command["type"]>(["create", "approve", "request-run", "
 export class Ledger extends EventEmitter<{
   message: [StreamMessage];
   recorded: [SpecLog];
+  /** Its status may have changed without an event. */
+  stirred: [SpecLog];
   tended: [];
 }> {
   readonly view: ProjectView;

@@ -90,7 +90,10 @@ export class OwnerCommands {
     });
   }
 
-  run({ id, include, env }: RequestOf<"run">): Promise<SpecDetail> {
+  async run({ id, include, env }: RequestOf<"run">): Promise<SpecDetail> {
+    // Right after an approval, the hold that this is meant to clear may not be recorded yet.
+    await this.#ledger.drained();
+    if (!this.#view.refresh().now.gitBusy) await this.#engine.task?.screened;
     const isHeld: Fit = (spec) => !!this.#view.holdOf(spec);
     return this.#act(id, [isHeld, isOpen], env, async (spec) => {
       this.#view.stalls.delete(spec.id);

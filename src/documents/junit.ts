@@ -1,4 +1,4 @@
-import { printable } from "./text.js";
+import { escapeMarkup } from "./html.js";
 
 export interface ProvenSpec {
   id: string;
@@ -12,10 +12,7 @@ export interface ProvenSpec {
   }[];
 }
 
-const escape = (text: string) =>
-  printable(text)
-    .replace(/[&<>"]/g, (mark) => `&#${mark.charCodeAt(0)};`)
-    .replace(/[\ufffe\uffff]/g, "\ufffd");
+const escape = (text: string) => escapeMarkup(text).replace(/[\ufffe\uffff]/g, "\ufffd");
 
 /** One suite for each spec, and one case for each criterion. What neither fails nor is proven is skipped. */
 export function renderJunit(specs: ProvenSpec[]): string {

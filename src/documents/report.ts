@@ -1,6 +1,5 @@
 import type { Criterion } from "../../machines/contract.js";
 import { verdictOf, type Proof } from "../../machines/evidence.js";
-import type { Edit } from "../../machines/handoff.js";
 import { criteriaOf, latestResult, type Result, type WorkflowState } from "../../machines/state.js";
 import { answeredEscalations, answeredFindings, answerInWords } from "./history.js";
 import {
@@ -13,22 +12,30 @@ import {
   section,
   type Block,
 } from "./markdown.js";
-import { duration, shorten, spending } from "./text.js";
-
-const EDIT_LENGTH = 2000;
+import {
+  builderNotes,
+  changedFiles,
+  diffLines,
+  keyFacts,
+  proofSources,
+  proofTitles,
+  RUN_COLUMNS,
+  runRows,
+  summaries,
+} from "./report-parts.js";
 
 /** The result of a spec, fit to be the body of a pull request. It is derived from the log alone. */
 export function renderReport(specId: string, state: WorkflowState): string {
-  const builds = state.results.filter(({ role }) => role === "builder");
-  const summaries = builds
-    .filter(({ outcome }) => outcome === "done")
-    .map(({ run }) => run?.handoff?.summary ?? "");
   return document(
     `# ${inline(state.title ?? specId)}`,
     state.phase !== "candidate-ready" &&
       `**This spec is ${state.phase}, so the report is not final.**`,
-    [...new Set(summaries)].map(quote),
-    bullets(facts(specId, state)),
+    summaries(state).map(quote),
+    bullets(
+      keyFacts(specId, state).map(
+        ({ name, value, isCode }) => `${name}: ${isCode ? codeSpan(value) : value}`,
+      ),
+    ),
     section(
       "## Criteria",
       criteriaTable(state),
@@ -47,12 +54,7 @@ export function renderReport(specId: string, state: WorkflowState): string {
     ),
     section(
       "## Changed files",
-      bullets(
-        state.changes.map(
-          ({ path, before, after }) =>
-            `${codeSpan(path)}${before ? (after ? "" : " (deleted)") : " (new)"}`,
-        ),
-      ),
+      bullets(changedFiles(state).map(({ path, note }) => codeSpan(path) + note)),
     ),
     section(
       "## Changes to existing tests, and other points to review",
@@ -80,23 +82,16 @@ export function renderReport(specId: string, state: WorkflowState): string {
         quote(answer.reason),
       ]),
     ),
-    section(
-      "## Builder notes",
-      bullets([...new Set(builds.flatMap(({ run }) => run?.handoff?.notes ?? []))].map(inline)),
-    ),
+    section("## Builder notes", bullets(builderNotes(state).map(inline))),
     section("## Simplifier", simplifierBlocks(latestResult(state, "simplifier"))),
-    section("## Runs", runsTable(state.results)),
+    section(
+      "## Runs",
+      table(
+        RUN_COLUMNS,
+        runRows(state).map((cells) => cells.map(inline)),
+      ),
+    ),
   );
-}
-
-function facts(specId: string, { branch, evidence, spent }: WorkflowState): string[] {
-  return [
-    `Spec: ${codeSpan(specId)}`,
-    `Branch: ${branch ? codeSpan(branch) : "none"}`,
-    `Commit: ${evidence?.commit ? codeSpan(evidence.commit) : "none held the product when it was proven"}`,
-    `Time in runs: ${duration(spent.runMs)}`,
-    `Cost: ${spent.tokens > 0 ? spending(spent) : "not reported by the agents"}`,
-  ];
 }
 
 function table(head: string[], rows: string[][]): Block {
@@ -115,18 +110,10 @@ function criteriaTable(state: WorkflowState): Block {
     criteriaOf(state).map(({ id, title }) => [
       `${id}: ${inline(title)}`,
       `**${verdictOf(id, proofs)}**`,
-      cell(id, "builder"),
-      cell(id, "verifier"),
-      cell(id, "cross"),
+      ...proofSources.map((source) => cell(id, source)),
     ]),
   );
 }
-
-const proofTitles = {
-  builder: "Builder",
-  verifier: "Verifier",
-  cross: "Cross (the verifier's breakage, the builder's probe)",
-};
 
 function criterionBlocks({ id, title, breakage, probe }: Criterion, proofs: Proof[]): Block {
   return [
@@ -140,23 +127,10 @@ function criterionBlocks({ id, title, breakage, probe }: Criterion, proofs: Proo
         proof.source !== "cross" &&
           proof.probe !== null && [
             codeBlock(proof.probe, "sh"),
-            codeBlock(proof.breakage.map(asDiff).join("\n"), "diff"),
+            codeBlock(proof.breakage.flatMap(diffLines).join("\n"), "diff"),
           ],
       ]),
   ];
-}
-
-function asDiff({ file, find, replace, content }: Edit): string {
-  const signed = (sign: string, text = "") =>
-    text
-      ? shorten(text.replace(/\n$/, ""), EDIT_LENGTH)
-          .split("\n")
-          .map((line) => `${sign}${line}`)
-      : [];
-  const what = find === undefined ? (content === undefined ? " (deleted)" : " (whole file)") : "";
-  return [`@@ ${file}${what} @@`, ...signed("-", find), ...signed("+", replace ?? content)].join(
-    "\n",
-  );
 }
 
 function simplifierBlocks(result: Result | undefined): Block {
@@ -169,21 +143,3 @@ function simplifierBlocks(result: Result | undefined): Block {
     quote(result.reason ?? ""),
   ];
 }
-
-const runsTable = (results: Result[]): Block =>
-  table(
-    ["Run", "Agent", "Attempts", "Time", "Cost"],
-    results.flatMap(({ name, role, run, endedAt, usage }) =>
-      run
-        ? [
-            [
-              `${name} ${role}`,
-              inline([run.agent, run.model].filter(Boolean).join(", ")),
-              String(run.attempt),
-              duration(Date.parse(endedAt) - Date.parse(run.startedAt)),
-              usage ? spending(usage) : "–",
-            ],
-          ]
-        : [],
-    ),
-  );

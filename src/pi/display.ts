@@ -59,9 +59,9 @@ export function display(
       spec ? widgetLines(spec, follower.progress).map(paint) : [],
     );
   };
-  // The stream tells neither of the time, nor of the moment when a proof breaks a file.
+  // The stream does not tell of the time.
   const clock = setInterval(() => {
-    if (follower.specs?.some(({ run }) => run)) void follower.refresh();
+    if (follower.specs?.some(({ run }) => run)) draw();
   }, CLOCK_MS).unref();
   signal.addEventListener("abort", () => clearInterval(clock));
   follower.on("change", draw);

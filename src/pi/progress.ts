@@ -11,14 +11,14 @@ export class Progress {
   latest: string | undefined;
   usage: Usage | null = null;
 
-  add({ source, text, usage }: Extract<StreamMessage, { kind: "activity" }>): void {
+  add({ source, text, proof, usage }: Extract<StreamMessage, { kind: "activity" }>): void {
     this.latest = text;
     this.usage = usage ?? this.usage;
     if (source === "agent") {
       this.agent = [...this.agent, text].slice(-AGENT_LINES);
       return;
     }
-    const subject = /^AC\d+ \(\w+\)/.exec(text)?.[0] ?? text;
+    const subject = proof ? `${proof.criterion} ${proof.source}` : text;
     this.proofs.delete(subject);
     this.proofs.set(subject, text);
   }

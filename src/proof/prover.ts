@@ -5,6 +5,7 @@ import type { Trial } from "../../machines/trials.js";
 import type { Project } from "../config/project.js";
 import type { Config } from "../config/schema.js";
 import { shorten, someOf } from "../documents/text.js";
+import type { ProofStep } from "../protocol/status.js";
 import { checkoutNotes } from "../store/notes.js";
 import type { Checkout } from "../workspace/checkout.js";
 import { planBreakage, type PlannedFile } from "./breakage.js";
@@ -22,7 +23,9 @@ export interface ProofSetting extends Pick<
   project: Project;
   checkout: Checkout;
   config: Config["proof"];
-  onProgress(line: string): void;
+  onProgress(line: string, step?: ProofStep): void;
+  /** Called once files are broken, and once they are restored. */
+  onFilesChanged?: () => void;
   /** Resolves when files may be broken. */
   ready?(): Promise<void>;
 }
@@ -98,7 +101,7 @@ export class Prover {
         probe === null
           ? { verdict: "attested" as const, reason: observation }
           : await this.#tryOnce(specId, { ...trial, probe }, touched);
-      this.#setting.onProgress(`${criterion} (${source}) ${upshot.verdict}`);
+      this.#tell({ criterion, source, step: "verdict", outcome: upshot.verdict });
       proofs.set(trial, { criterion, source, probe, breakage, ...upshot });
     }
     touched.forEach(stampAsNow);
@@ -140,7 +143,7 @@ export class Prover {
     touched: Set<string>,
   ): Promise<Upshot> {
     const { project, checkout, config, mask } = this.#setting;
-    const run = (step: string) => this.#runProbe(trial, step, env);
+    const run = (step: ProofStep["step"]) => this.#runProbe(trial, step, env);
 
     await this.#setting.ready?.();
     const files = await planBreakage(
@@ -200,7 +203,7 @@ export class Prover {
 
   async #runProbe(
     trial: Trial & { probe: string },
-    step: string,
+    step: ProofStep["step"],
     env: NodeJS.ProcessEnv,
   ): Promise<ProbeRun> {
     const label = `${trial.criterion}-${trial.source}-${step}`.replace(/[^\w-]/g, "");
@@ -214,10 +217,17 @@ export class Prover {
 
     const passed = run.execution.exitCode === 0;
     this.#baseline = passed && step !== "broken" ? { key: probeKey(trial), run } : undefined;
-    this.#setting.onProgress(
-      `${trial.criterion} (${trial.source}) ${step}: ${passed ? "passed" : ending(run.execution)}`,
-    );
+    const { criterion, source } = trial;
+    this.#tell({ criterion, source, step, outcome: passed ? "passed" : ending(run.execution) });
     return run;
+  }
+
+  #tell(proofStep: ProofStep): void {
+    const { criterion, source, step, outcome } = proofStep;
+    this.#setting.onProgress(
+      `${criterion} (${source}) ${step === "verdict" ? "" : `${step}: `}${outcome}`,
+      proofStep,
+    );
   }
 
   /** Notes new files as byproducts, and returns the existing product files that changed. */

@@ -15,7 +15,11 @@ export class VoidProof extends Error {}
  * nothing, where a file is no longer what the plan was made from.
  */
 export async function whileBroken<Result>(
-  { project, checkout }: { project: Project; checkout: Checkout },
+  {
+    project,
+    checkout,
+    onFilesChanged,
+  }: { project: Project; checkout: Checkout; onFilesChanged?: () => void },
   specId: string,
   files: PlannedFile[],
   use: () => Promise<Result>,
@@ -27,10 +31,12 @@ export async function whileBroken<Result>(
 
   const breakAndUse = async () => {
     applyBreakage(project, specId, files);
+    onFilesChanged?.();
     return use();
   };
   const [outcome] = await Promise.allSettled([breakAndUse()]);
   const troubles = restoreBreakage(project);
+  onFilesChanged?.();
   const caught = await whereCaught?.();
   if (caught) troubles.unshift(`${caught}, and must be taken out of there.`);
 

@@ -68,9 +68,14 @@ export const contracts = {
     z.object({ id: z.string(), events: z.array(eventSchema), next: z.string() }),
   ),
   report: contract(
-    "The report, as Markdown",
-    about({}),
-    z.object({ id: z.string(), markdown: z.string(), next: z.string() }),
+    "The report, as Markdown and on request as a page",
+    about({ html: flag }),
+    z.object({
+      id: z.string(),
+      markdown: z.string(),
+      html: z.string().optional(),
+      next: z.string(),
+    }),
   ),
   approve: contract(
     "Approve the contract as it is on disk",

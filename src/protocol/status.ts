@@ -48,6 +48,14 @@ export const specDetailSchema = specStatusSchema.extend({
 });
 export type SpecDetail = z.infer<typeof specDetailSchema>;
 
+const proofStepSchema = z.object({
+  criterion: z.string(),
+  source: z.enum(["builder", "verifier", "cross"]),
+  step: z.enum(["green", "broken", "restored", "verdict"]),
+  outcome: z.string().describe("`passed`, how the probe failed, or the verdict."),
+});
+export type ProofStep = z.infer<typeof proofStepSchema>;
+
 export const streamMessageSchema = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("event"),
@@ -61,6 +69,7 @@ export const streamMessageSchema = z.discriminatedUnion("kind", [
     run: z.string(),
     source: z.enum(["agent", "proof"]),
     text: z.string(),
+    proof: proofStepSchema.optional(),
     usage: usageSchema.nullable().describe("The run's so far, where the agent reports it."),
   }),
   z.object({ kind: z.literal("status"), specId: z.string(), status: specStatusSchema }),

@@ -20,7 +20,8 @@ export const piRunner: Runner = {
   async check(roles, host) {
     const pi = new PiRpc([...WITHOUT_USER_CONTEXT, "--no-session"], host);
     try {
-      for (const settings of roles) await chooseModel(pi, settings);
+      const choices = await Promise.all(roles.map((settings) => chooseModel(pi, settings)));
+      return choices.flatMap(({ notices }) => notices);
     } finally {
       await pi.close();
     }

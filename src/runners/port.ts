@@ -60,7 +60,7 @@ export interface Session {
 
 /** One kind of agent. Its methods throw `AgentFailure` for all that the owner can mend. */
 export interface Runner {
-  /** Checks the program, models and credentials of these roles, without asking a model. */
-  check(roles: AgentSettings[], host: Host): Promise<void>;
+  /** Checks the program, models and credentials of these roles, without asking a model. It may return notices. */
+  check(roles: AgentSettings[], host: Host): Promise<string[] | void>;
   open(context: RunContext): Promise<Session>;
 }

@@ -31,11 +31,15 @@ export const runners: Record<AgentSettings["agent"], Runner> = {
   ...acpRunners,
 };
 
-export async function checkAgents(roles: AgentSettings[], host: Host): Promise<void> {
+export async function checkAgents(roles: AgentSettings[], host: Host): Promise<string[]> {
+  const notices: string[] = [];
   for (const kind of new Set(roles.map(({ agent }) => agent))) {
-    await runners[kind].check(
-      roles.filter(({ agent }) => agent === kind),
-      host,
+    notices.push(
+      ...((await runners[kind].check(
+        roles.filter(({ agent }) => agent === kind),
+        host,
+      )) ?? []),
     );
   }
+  return notices;
 }

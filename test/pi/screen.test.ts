@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { call } from "../support/model.js";
 import { equipOwner } from "../support/owner-pi.js";
-import { hasTmux, openScreen } from "../support/screen.js";
+import { openScreen } from "../support/screen.js";
 import { building, GATED_PROBE, Shop, specWith } from "../support/shop.js";
 
-test.skipIf(!hasTmux)("on a terminal, a long spec scrolls and a stray Enter declines", async () => {
+test("on a terminal, a long spec scrolls and a stray Enter declines", async () => {
   const shop = await Shop.drafted({
     spec: `${specWith()}\n${"- 税込みの合計 \u001b[2J\n".repeat(10)}The last line.\n`,
     script: { builder: building({ probe: GATED_PROBE }) },

@@ -153,6 +153,12 @@ test("init proposes the test command, spares the records from Prettier, commits 
   expect((await sandbox.cli("new", "Next")).code).toBe(0);
 });
 
+test("an empty .git folder further up does not make a project", async () => {
+  const sandbox = new Sandbox({ git: false });
+  sandbox.sh("mkdir ../.git");
+  expect((await sandbox.maestro("trust")).root).toBe(sandbox.root);
+});
+
 test("doctor names each problem with its mend", async () => {
   const shop = await Shop.open({ config: { verifier: { command: ["no-such-agent"] } } });
   const { code, stdout } = await shop.cli("doctor");

@@ -102,7 +102,9 @@ async function checkAgent(
     signal: AbortSignal.timeout(AGENT_TIMEOUT_MS),
   };
   try {
-    await checkAgents([settings], host);
+    const notices = await checkAgents([settings], host);
+    if (notices.length > 0)
+      return { name: role, state: "warning", message: `${notices.join(". ")}.` };
     return {
       name: role,
       state: "ok",

@@ -1,3 +1,5 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { Refusal } from "../../../machines/refusal.js";
 import type { SpecDetail } from "../../protocol/status.js";
 import { ask } from "../../daemon/view/ask.js";
@@ -46,7 +48,16 @@ export const wait: Handler = async ({ project, args: [id], option }) => {
   return detailed(spec);
 };
 
-export const report: Handler = async ({ project, args: [id] }) => {
-  const json = await ask(project, "report", { id });
-  return result({ json, text: ({ markdown }) => markdown, next: json.next, isDocument: true });
+export const report: Handler = async ({ project, args: [id], option }) => {
+  const file = option("html");
+  const { html, ...json } = await ask(project, "report", { id, html: file !== undefined });
+  if (file === undefined)
+    return result({ json, text: ({ markdown }) => markdown, next: json.next, isDocument: true });
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, html ?? "");
+  return result({
+    json: { ...json, path: resolve(file) },
+    text: ({ path }) => `Wrote ${path}`,
+    next: "Open it in a browser.",
+  });
 };

@@ -45,10 +45,10 @@ export class Agent {
   }
 
   /** Finds a wrong model or a missing key now, and not after an hour of building. */
-  checkEveryRole(): Promise<void> {
+  async checkEveryRole(): Promise<void> {
     const { config } = this.#bench;
     const all = roles.filter((role) => config[role]).map((role) => agentSettings(config, role));
-    return this.#timed((signal) => checkAgents(all, { ...this.#host, signal }));
+    await this.#timed((signal) => checkAgents(all, { ...this.#host, signal }));
   }
 
   async open(): Promise<Session> {
@@ -61,7 +61,10 @@ export class Agent {
         settings: this.settings,
         folder: bench.folder,
         onActivity: (text) => bench.announce("agent", text),
-        onUsage: (usage) => (bench.usage = usage),
+        onUsage(usage) {
+          bench.usage = usage;
+          bench.ledger.emit("stirred", bench.spec);
+        },
         hasHandoff: () => !!bench.spec.state.run?.handoff,
       }),
     ));

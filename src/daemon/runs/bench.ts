@@ -13,6 +13,7 @@ import { maskFor, type Mask } from "../../process/mask.js";
 import type { Supervisor } from "../../process/supervisor.js";
 import { Prover } from "../../proof/prover.js";
 import { reviewProofs, reviewTests } from "../../proof/review.js";
+import type { ProofStep } from "../../protocol/status.js";
 import { specNotes } from "../../store/notes.js";
 import type { SpecLog } from "../../store/spec-log.js";
 import type { Checkout } from "../../workspace/checkout.js";
@@ -107,7 +108,7 @@ export class Bench {
     }
   }
 
-  announce(source: "agent" | "proof", line: string): void {
+  announce(source: "agent" | "proof", line: string, proof?: ProofStep): void {
     const text = shorten(oneLine(this.mask(line)), 300);
     if (text)
       this.ledger.emit("message", {
@@ -116,6 +117,7 @@ export class Bench {
         run: this.name,
         source,
         text,
+        proof,
         usage: this.usage,
       });
   }
@@ -136,7 +138,8 @@ export class Bench {
       {
         ...setting,
         outputFolder: join(this.folder, "output"),
-        onProgress: (line) => this.announce("proof", line),
+        onProgress: (line, step) => this.announce("proof", line, step),
+        onFilesChanged: () => this.ledger.emit("stirred", this.spec),
         ready: () => this.ready(signal),
       },
       (await checkout.latest()).tree,

@@ -1,6 +1,7 @@
 import { uptime } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MAX_CRASH_RESUMES } from "../../../machines/decide.js";
+import type { Usage } from "../../../machines/events.js";
 import type { Role } from "../../../machines/handoff.js";
 import { messageOf } from "../../../machines/refusal.js";
 import { latestResult } from "../../../machines/state.js";
@@ -38,11 +39,15 @@ export class RunTask {
   readonly equipped: Promise<{ bench: Bench; agent: Agent } | undefined>;
   /** Resolves when no process, breakage or lock of this run is left. Rejects if its end could not be recorded. */
   readonly ended: Promise<void>;
+  /** Resolves once it is known that no uncommitted work holds the run up, or the task has ended. */
+  readonly screened: Promise<unknown>;
 
   readonly #role: Role;
   readonly #ledger: Ledger;
   readonly #abort = new AbortController();
   #interruption: Interruption | undefined;
+  #onScreened = () => {};
+  #bench: Bench | undefined;
   #tenancy: Tenancy | null = null;
 
   constructor(
@@ -65,6 +70,13 @@ export class RunTask {
         this.#tenancy?.release();
         spec.pinned = false;
       });
+    const passed = new Promise<void>((resolve) => (this.#onScreened = resolve));
+    this.screened = Promise.race([passed, this.ended.catch(() => {})]);
+    if (spec.state.run) this.#onScreened();
+  }
+
+  get usage(): Usage | null | undefined {
+    return this.#bench?.usage;
   }
 
   interrupt(how: Interruption): void {
@@ -104,6 +116,7 @@ export class RunTask {
       signal,
       readInbox,
     });
+    this.#bench = bench;
     return { bench, agent: new Agent(bench, supervisor, env) };
   }
 
@@ -134,6 +147,7 @@ export class RunTask {
     const atFirst = await checkout.snapshot();
     const hold = role !== "simplifier" && (await dirtyTree(git, atFirst, spec, role));
     if (hold) await bench.record(hold);
+    else this.#onScreened();
     if (hold || (await roleSteps[role].prepare?.(bench)) === false) return false;
 
     if (!latestResult(spec.state, "builder")) await agent.checkEveryRole();

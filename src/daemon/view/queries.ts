@@ -1,6 +1,7 @@
 import { Refusal } from "../../../machines/refusal.js";
 import { undecidedResult } from "../../../machines/state.js";
 import { renderBrief } from "../../documents/brief.js";
+import { renderHtmlReport } from "../../documents/report-html.js";
 import { renderReport } from "../../documents/report.js";
 import type { OutputOf } from "../../protocol/contracts.js";
 import { fullBrief } from "../../runners/instructions.js";
@@ -65,7 +66,7 @@ export class Queries {
     };
   }
 
-  report({ id }: About): OutputOf<"report"> {
+  report({ id, html }: About & { html?: unknown }): OutputOf<"report"> {
     const spec = this.#view.store.find(id, isCandidate, isUnderWay);
     if (spec.damage) throw spec.damage;
     const { next } = statusOf(this.#view, this.#presence, spec);
@@ -78,6 +79,7 @@ export class Queries {
     return {
       id: spec.id,
       markdown: renderReport(spec.id, spec.state),
+      html: html ? renderHtmlReport(spec.id, spec.state, spec.events) : undefined,
       next: isCandidate(spec) ? "Review the branch, and merge it when you are content." : next,
     };
   }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { Usage } from "../../../machines/events.js";
 import { verdictOf } from "../../../machines/evidence.js";
 import { limits } from "../../../machines/limits.js";
 import { criteriaOf, dueRole } from "../../../machines/state.js";
@@ -19,6 +20,8 @@ export interface Presence {
   pid: number | null;
   /** The spec that has the checkout. */
   busyWith(): SpecLog | undefined;
+  /** What the run under way has spent so far. */
+  readonly usage?: Usage | null;
   /** The status of a spec that cannot have changed since it was last worked out. */
   recall?(spec: SpecLog): SpecStatus | undefined;
 }
@@ -36,6 +39,7 @@ export function statusOf(view: ProjectView, presence: Presence, spec: SpecLog): 
       : !hold && !summary && !!(run ?? dueRole(spec.state));
   const working = isMoving && !waitsForPerson;
   const { commitProblem } = specNotes(spec).read();
+  const usage = run && presence.busyWith() === spec ? presence.usage : null;
   const { journal } = view.now;
   return {
     id: spec.id,
@@ -56,7 +60,11 @@ export function statusOf(view: ProjectView, presence: Presence, spec: SpecLog): 
     problems: summary ? [] : decisionProblems(spec),
     uncommitted: !!commitProblem,
     warnings: warningsOf(spec, commitProblem),
-    spent,
+    spent: {
+      ...spent,
+      tokens: spent.tokens + (usage?.tokens ?? 0),
+      cost: spent.cost + (usage?.cost ?? 0),
+    },
     next: nextStep(spec, { hold, decision, working, isServed: presence.pid !== null }),
   };
 }
