@@ -133,5 +133,5 @@ function simplify() {
 const handoff = { builder: build, verifier: verify, simplifier: simplify }[role]();
 execFileSync("maestro", ["handoff", "-"], {
   input: JSON.stringify(handoff),
-  stdio: ["pipe", "inherit", "inherit"],
+  stdio: ["pipe", "ignore", "inherit"],
 });

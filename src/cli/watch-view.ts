@@ -49,7 +49,13 @@ export class WatchView {
       phases.includes(spec.phase) ? paint.inverse(` ${name} `) : paint.dim(` ${name} `),
     );
     const head = [...specText(spec).split("\n"), "", `  ${stages.join(paint.dim("→"))}`, ""];
-    const foot = ["", ...wrap(`Next: ${spec.next}`, columns)];
+    const foot = [
+      "",
+      ...wrap(
+        spec.working ? "Ctrl-C ends this view, and the work goes on." : `Next: ${spec.next}`,
+        columns,
+      ),
+    ];
 
     // In a low window the criteria that are being proven come first, and the story gives way.
     const room = Math.max(1, rows - head.length - foot.length - 3);

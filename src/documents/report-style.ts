@@ -42,7 +42,8 @@ th { color: var(--faint); font-size: .875rem; font-weight: 500; white-space: now
   .pair, .timeline li { grid-template-columns: 1fr; gap: 0; }
   .matrix tr { display: grid; grid-template-columns: repeat(3, 1fr); border-bottom: 1px solid var(--line); }
   .matrix th, .matrix td { padding: .25rem 0; border: 0; }
-  .matrix tr > :first-child { grid-column: 1 / -1; }
+  .matrix td:first-child { grid-column: 1 / -1; }
+  .matrix th:first-child { display: none; }
   td { overflow-wrap: normal; }
   .matrix td { overflow-wrap: anywhere; }
 }
