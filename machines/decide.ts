@@ -13,6 +13,7 @@ import {
   dueRole,
   nextApprovalName,
   nextRunName,
+  reportedIn,
   undecidedResult,
   type Run,
   type WorkflowState,
@@ -205,10 +206,9 @@ function judgeVerification(
   if (mayRetry && run.attempt < run.maxAttempts)
     return { type: "attempt-rejected", run: run.name, evidence, counted: true };
 
-  const reportedEarlier = run.rejected.flatMap(({ handoff }) => findingsOf(handoff));
   const findings = completeFindings(
     findingsOf(run.handoff),
-    [...reportedEarlier, ...testFindings],
+    [...state.unheard, ...reportedIn(run), ...testFindings],
     criteriaOf(state),
     evidence,
   );

@@ -71,6 +71,7 @@ export const eventSchema = z.discriminatedUnion("type", [
     notices: z.array(z.string()).describe("Where the agent differs from what was configured."),
     maxAttempts: z.number().int().positive(),
     branch: z.string().nullable(),
+    head: z.string().nullable().describe("The commit that was checked out."),
     tree: z.string().describe("The product tree that the run's changes are measured from."),
     briefing: z
       .object({

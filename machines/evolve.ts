@@ -2,7 +2,7 @@ import { transition } from "xstate";
 import type { Account, WorkflowEvent } from "./events.js";
 import type { Role } from "./handoff.js";
 import { phases, type Phase } from "./phases.js";
-import { mergeChanges, type Result, type Run, type WorkflowState } from "./state.js";
+import { mergeChanges, reportedIn, type Result, type Run, type WorkflowState } from "./state.js";
 import { workflowMachine } from "./workflow-machine.js";
 
 type TimedEvent = WorkflowEvent & { at: string };
@@ -35,7 +35,7 @@ function factsOf(state: WorkflowState, event: TimedEvent): Partial<WorkflowState
         title: event.title,
         approvals: state.approvals + 1,
         approval: { name: event.approval, contract: event.contract, criteria: event.criteria },
-        ...(event.keep ? {} : { evidence: null, finish: null, requested: false }),
+        ...(event.keep ? {} : { evidence: null, unheard: [], finish: null, requested: false }),
       };
     case "spec-held":
       return { hold: { code: event.code, message: event.message }, requested: false };
@@ -56,6 +56,7 @@ function factsOf(state: WorkflowState, event: TimedEvent): Partial<WorkflowState
         notices,
         maxAttempts,
         branch,
+        head,
         tree,
         briefing,
       } = event;
@@ -67,6 +68,7 @@ function factsOf(state: WorkflowState, event: TimedEvent): Partial<WorkflowState
         notices,
         maxAttempts,
         branch,
+        head,
         tree,
         briefing,
         startedAt,
@@ -144,11 +146,12 @@ interface RunEnd {
 }
 
 function afterRun(
-  { run, changes, spent }: WorkflowState,
+  { run, changes, spent, unheard }: WorkflowState,
   { at, account }: RunEnd,
 ): Partial<WorkflowState> {
   return {
     run: null,
+    unheard: run ? [...unheard, ...reportedIn(run)] : unheard,
     changes: mergeChanges(changes, account.changes),
     spent: {
       tokens: spent.tokens + (account.usage?.tokens ?? 0),
@@ -182,6 +185,7 @@ function withResult(
   return {
     ...afterRun(state, end),
     results: [...state.results, result],
+    ...(role === "verifier" && { unheard: [] }),
     evidence: result.evidence ?? state.evidence,
   };
 }

@@ -58,8 +58,9 @@ export function completeFindings(
   const findings = written.map((finding) => ({ ...finding }));
   const add = (finding: UnnumberedFinding) => {
     if (findings.some(({ summary }) => summary === finding.summary)) return;
-    const last = Math.max(0, ...findings.map(({ id }) => Number(id.slice(1))));
-    findings.push({ ...finding, id: `F${last + 1}` });
+    let free = 1;
+    while (findings.some(({ id }) => id === `F${free}`)) free++;
+    findings.push({ ...finding, id: `F${free}` });
   };
   further.forEach(add);
 

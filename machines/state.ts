@@ -2,7 +2,7 @@ import type { Answer } from "./answers.js";
 import type { Contract, Criterion } from "./contract.js";
 import type { Change, EventOf, Usage } from "./events.js";
 import type { Evidence } from "./evidence.js";
-import type { Escalation, Finding, Handoff, Role } from "./handoff.js";
+import { findingsOf, type Escalation, type Finding, type Handoff, type Role } from "./handoff.js";
 import type { Phase } from "./phases.js";
 
 export interface Approval {
@@ -55,6 +55,8 @@ export interface WorkflowState {
   requested: boolean;
   /** The latest proofs of each criterion under the current approval. */
   evidence: Evidence | null;
+  /** What a verifier reported in a run that then ended with no result. The next one inherits it. */
+  unheard: Finding[];
   /** The net change of all runs to each product file. */
   changes: Change[];
   /** The owner's note from `reopen`, until the spec is finished again. */
@@ -74,6 +76,7 @@ export const initialState: WorkflowState = {
   hold: null,
   requested: false,
   evidence: null,
+  unheard: [],
   changes: [],
   note: null,
   finish: null,
@@ -97,6 +100,10 @@ export const undecidedResult = ({ phase, results }: WorkflowState): Result | und
 
 export const latestResult = (state: WorkflowState, role: Role): Result | undefined =>
   state.results.findLast((result) => result.role === role);
+
+/** The findings of every attempt of a run so far. */
+export const reportedIn = ({ rejected, handoff }: Run): Finding[] =>
+  [...rejected.map((attempt) => attempt.handoff), handoff].flatMap(findingsOf);
 
 export const criteriaOf = (state: WorkflowState): Criterion[] => state.approval?.criteria ?? [];
 

@@ -129,11 +129,11 @@ export const catalog: Record<string, Record<string, CommandEntry | CommandGroup>
       summary: "Run the recorded proofs again, with no agent and no daemon",
       example: "maestro prove --since origin/main --junit proofs.xml",
       options: {
-        all: "Every spec that has proofs",
+        all: "Every approved spec",
         "since REF": "The specs that changes since this commit could affect",
         "shard I/N": "Only the Ith of N equal shares of the criteria",
         "junit FILE": "Also write the verdicts as JUnit XML",
-        strict: "Fail for a stale breakage too",
+        strict: "Fail for a stale or unproven criterion too",
       },
       load: async () => (await import("./commands/prove.js")).prove,
     },

@@ -4,6 +4,7 @@ import { Refusal, type ErrorCode } from "../../machines/refusal.js";
 import { version } from "../config/installation.js";
 import { findProject, journalPath, type Project } from "../config/project.js";
 import { printable } from "../documents/text.js";
+import { OPENAPI_PATH } from "../protocol/endpoints.js";
 import { commands } from "./catalog.js";
 import { result, type CommandEntry, type Result } from "./command.js";
 import { helpOf, overview, usageOf } from "./help.js";
@@ -28,8 +29,11 @@ dispatch().then(show).catch(showRefusal);
 
 function showRefusal(error: unknown): void {
   const refusal = Refusal.from(error);
+  const hint = refusal.hint.includes(OPENAPI_PATH)
+    ? `See \`maestro ${words[0]} --help\`.`
+    : refusal.hint;
   if (wantsJson) print(asJson({ error: refusal }));
-  else warn(`${refusal.message}\n${refusal.hint} (${refusal.code})`);
+  else warn(`${refusal.message}\n${hint} (${refusal.code})`);
   process.exitCode = exitCodes[refusal.code] ?? 1;
 }
 
@@ -111,7 +115,7 @@ function parse(name: string, entry: CommandEntry, args: string[]) {
 async function restoreAbandonedBreakage(project: Project): Promise<void> {
   if (!existsSync(journalPath(project))) return;
   const { restoreIfAbandoned } = await import("../proof/checkout-lock.js");
-  const conflicts = restoreIfAbandoned(project);
+  const conflicts = await restoreIfAbandoned(project);
   if (conflicts)
     warn(
       ["Restored the files that an interrupted proof had left broken.", ...conflicts].join("\n"),

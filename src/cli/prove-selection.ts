@@ -15,8 +15,8 @@ export interface Selection {
   criteria: Criterion[];
 }
 
-const hasProofs = ({ state }: SpecLog) =>
-  !!state.evidence && state.phase !== "abandoned" && state.phase !== "drafting-spec";
+const isApproved = ({ phase }: SpecLog) => phase !== "abandoned" && phase !== "drafting-spec";
+const hasProofs = (spec: SpecLog) => isApproved(spec) && !!spec.state.evidence;
 
 const misuse = (message: string) => new Refusal("USAGE", message, "See `maestro prove --help`.");
 
@@ -70,7 +70,7 @@ async function selectSpecs(
     );
   }
   const changed = since === undefined ? undefined : await changedSince(project, since);
-  return specs.filter((spec) => hasProofs(spec) && (!changed || isAffected(spec, changed)));
+  return specs.filter((spec) => isApproved(spec) && (!changed || isAffected(spec, changed)));
 }
 
 /** From where the branch left `ref` to the working tree. */

@@ -1,12 +1,15 @@
+import { relative } from "node:path";
 import { parseHandoff } from "../../machines/claims.js";
 import { wrongPhase } from "../../machines/decide.js";
-import { escalationsOf, type Handoff } from "../../machines/handoff.js";
+import { escalationsOf, probeFilesOf, type Handoff } from "../../machines/handoff.js";
 import { limits, refuseOverLimit } from "../../machines/limits.js";
 import { Refusal } from "../../machines/refusal.js";
 import { criteriaOf } from "../../machines/state.js";
+import type { Project } from "../config/project.js";
 import type { Mask } from "../process/mask.js";
 import { planBreakage } from "../proof/breakage.js";
 import type { OutputOf, RequestOf } from "../protocol/contracts.js";
+import { checkoutNotes } from "../store/notes.js";
 import type { SpecLog } from "../store/spec-log.js";
 import type { Engine } from "./engine.js";
 import { roleSteps } from "./runs/run-task.js";
@@ -34,7 +37,8 @@ export async function submitHandoff(
   const { ledger } = engine;
   if (!engine.task) await ledger.drained();
   const spec = await specOfCaller(engine, request.id, token);
-  ledger.refuseUnwritable(spec);
+  // An agent that is refused would give up, so its handoff waits for the end of a Git operation.
+  if (token === undefined) ledger.refuseUnwritable(spec);
   const { run } = spec.state;
   const kit = engine.task?.spec === spec && (await engine.task.equipped);
   if (!run || !kit) throw wrongPhase("hand off", spec.state);
@@ -64,6 +68,8 @@ export async function submitHandoff(
       limits.handoffBytes,
     );
     const handoff = parseHandoff(run.role, request.handoff, criteriaOf(spec.state));
+    refuseSecrets(handoff, bench.secrets);
+    if (request.file) noteHandoffFile(spec.project, request.file);
     await roleSteps[run.role].admit?.(bench);
     for (const { id, breakage } of escalationsOf(handoff).length > 0
       ? []
@@ -84,6 +90,32 @@ export async function submitHandoff(
     throw error;
   }
   return { id: spec.id, run: run.name, attempt: run.attempt };
+}
+
+function noteHandoffFile(project: Project, file: string): void {
+  const notes = checkoutNotes(project);
+  const path = relative(project.root, file);
+  if (!path.startsWith("../"))
+    notes.update({ handoffFiles: [...new Set([...(notes.read().handoffFiles ?? []), path])] });
+}
+
+/** Code cannot be masked, since it has to run again. A plain word is more likely a name than a leak. */
+function refuseSecrets(handoff: Handoff, secrets: Map<string, string>): void {
+  const code = [
+    ...handoff.acceptanceCriteria.flatMap(({ probe, breakage = [] }) => [
+      probe,
+      ...breakage.flatMap(({ replace, content }) => [replace, content]),
+    ]),
+    ...Object.values(probeFilesOf(handoff)),
+  ].join("\n");
+  const [, name] =
+    [...secrets].find(([value]) => !/^[a-z_-]{1,15}$/i.test(value) && code.includes(value)) ?? [];
+  if (!name) return;
+  throw new Refusal(
+    "INVALID_HANDOFF",
+    `A probe, a breakage or a file holds the value of ${name}, and would be committed.`,
+    `Read it from the environment, as $${name}.`,
+  );
 }
 
 const PROSE = new Set([

@@ -1,10 +1,10 @@
 import { join, relative } from "node:path";
 import { commitMessage } from "../documents/commit-message.js";
 import { readJournal } from "../proof/journal-file.js";
-import { isContractPath, readContract } from "../store/contract-files.js";
+import { hasContract, isContractPath } from "../store/contract-files.js";
 import { approvalFile, decidedFiles, questionsFile } from "../store/decision-files.js";
 import { readBytes } from "../store/files.js";
-import { specNotes } from "../store/notes.js";
+import { specNotes, type Left } from "../store/notes.js";
 import { projectionsOf, REPORT_FILE } from "../store/projections.js";
 import { LOG_FILE, type SpecLog } from "../store/spec-log.js";
 import { GIT_SETTINGS } from "../store/spec-store.js";
@@ -29,10 +29,13 @@ export async function commitPending(
 
   // While an agent or a breakage is in the product, the files are not as the run left them.
   if (left?.message && !spec.state.run && !readJournal(view.project)) {
-    const { own } = await splitUncommitted(checkout, await checkout.snapshot(), left.tree);
+    const { own, others } = await splitUncommitted(checkout, await checkout.snapshot(), left);
     product = await commitPaths(checkout.git, own, { message: left.message, hooks: true, signal });
-    if (product.kind === "made" || product.kind === "nothing")
-      notes.update({ left: { tree: (await checkout.snapshot()).tree } });
+    if (product.kind === "made" || product.kind === "nothing") {
+      // What a hook rewrote stays the run's.
+      const { tree, uncommitted } = await checkout.snapshot();
+      notes.update({ left: uncommitted.length > 0 ? { tree, except: others } : undefined });
+    }
   }
   const records =
     product?.kind === "blocked" ? product : await commitRecords(view, checkout, spec, signal);
@@ -48,15 +51,15 @@ export async function commitPending(
 export async function splitUncommitted(
   checkout: GitCheckout,
   { tree, uncommitted }: Snapshot,
-  leftTree: string | undefined,
+  left: Left | undefined,
 ): Promise<{ own: string[]; others: string[] }> {
   // Git may have pruned an old snapshot. Then nothing is known to be the run's.
   const since =
-    leftTree && uncommitted.length > 0
-      ? await checkout.changes(leftTree, tree).catch(() => null)
+    left && uncommitted.length > 0
+      ? await checkout.changes(left.tree, tree).catch(() => null)
       : null;
   if (!since) return { own: [], others: uncommitted };
-  const changed = new Set(since.map(({ path }) => path));
+  const changed = new Set([...since.map(({ path }) => path), ...(left?.except ?? [])]);
   return {
     own: uncommitted.filter((path) => !changed.has(path)),
     others: uncommitted.filter((path) => changed.has(path)),
@@ -101,14 +104,6 @@ function recordTest(spec: SpecLog): (path: string) => boolean {
     ...decidedFiles(spec).map(({ file }) => file.file),
     ...(open?.isUntouched ? [open.file] : []),
   ]);
-  const isApproved = contractIsApproved(spec);
+  const isApproved = hasContract(spec, spec.state.approval?.contract.hash);
   return (path) => records.has(path) || (isApproved && isContractPath(path));
-}
-
-function contractIsApproved(spec: SpecLog): boolean {
-  try {
-    return readContract(spec.folder, spec.nameOf()).hash === spec.state.approval?.contract.hash;
-  } catch {
-    return false; // It could be read when it was approved.
-  }
 }

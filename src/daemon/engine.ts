@@ -136,8 +136,8 @@ export class Engine implements Presence {
   /** Notes that are about another branch's copy of the spec stay. */
   #dropNotes(spec: SpecLog): void {
     const notes = specNotes(spec);
-    const { heads, uncommitted } = notes.read();
-    if (heads && !uncommitted && !spec.pinned && !this.ledger.view.foreignCause(spec))
+    const { heads, uncommitted, notice } = notes.read();
+    if (heads && !uncommitted && !notice && !spec.pinned && !this.ledger.view.foreignCause(spec))
       notes.clear();
   }
 

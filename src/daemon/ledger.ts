@@ -92,6 +92,8 @@ export class Ledger extends EventEmitter<{
     const notes = specNotes(spec);
     const isOwn = ADOPTING.has(command.type) || !this.view.foreignCause(spec);
     notes.update({
+      ...(actorOf(command, before.state) === "owner" &&
+        command.type !== "pause" && { notice: undefined }),
       ...(isOwn && { heads: [before.head, next.head], branch }),
       ...(next.state.approval && { uncommitted: { branch }, commitProblem: undefined }),
     });

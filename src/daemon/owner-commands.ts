@@ -133,6 +133,15 @@ export class OwnerCommands {
     const spec = this.#view
       .refresh()
       .store.find(id, ...(type === "pause" ? [isRunning, isOpen] : [isOpen]));
+    const { gitBusy } = this.#view.now;
+    if (gitBusy && spec.pinned) {
+      await this.#engine.interrupt(spec, "branch-switch", async () => {});
+      throw new Refusal(
+        "GIT_BUSY",
+        `The agent is stopped, but that cannot be recorded yet. ${gitBusy}`,
+        `Finish or abort it, then run \`maestro ${type}\` again.`,
+      );
+    }
     this.#ledger.refuseUnwritable(spec);
     const { length } = spec.events;
     await this.#engine.interrupt(spec, type, () =>

@@ -23,7 +23,7 @@ export async function serve(project: Project): Promise<void> {
     { base: { pid: process.pid }, timestamp: pino.stdTimeFunctions.isoTime },
     destination({ dest: 1, sync: true }).on("error", () => {}),
   );
-  for (const conflict of restoreIfAbandoned(project) ?? []) logger.warn(conflict);
+  await restoreIfAbandoned(project);
 
   const ledger = new Ledger(new ProjectView(project), logger);
   const engine = new Engine(ledger);

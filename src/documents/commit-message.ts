@@ -1,5 +1,6 @@
 import { oneLine, shorten } from "./text.js";
 
+export const TRAILER = "Maestro-Spec";
 const SUBJECT_LENGTH = 72;
 
 /**
@@ -11,5 +12,5 @@ export function commitMessage(kind: string, subject: string, specId: string): st
     /\.+$/,
     "",
   );
-  return `${line}\n\nMaestro-Spec: ${specId}\n`;
+  return `${line}\n\n${TRAILER}: ${specId}\n`;
 }

@@ -8,6 +8,22 @@ const SHORTEST_SECRET = 6;
 
 export type Mask = (text: string) => string;
 
+/** The name of each secret-looking variable, by every form in which its value may be printed. */
+export function secretsOf(env: NodeJS.ProcessEnv): Map<string, string> {
+  const secrets = new Map<string, string>();
+  for (const [name, value = ""] of Object.entries(env)) {
+    const isSecret = SECRET_NAME.test(name) || SECRET_VALUE.test(value);
+    // Runners indent the lines of a value, quote it as JSON, or put it in a URL.
+    const forms = isSecret
+      ? [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value), ...value.split("\n")]
+      : [];
+    for (const form of [...forms, URL_PASSWORD.exec(value)?.[1] ?? ""]) {
+      if (form.trim().length >= SHORTEST_SECRET) secrets.set(form.trim(), name);
+    }
+  }
+  return secrets;
+}
+
 /** Hides the values of secret-looking variables, and this machine's folders, from text that is committed. */
 export function maskFor(env: NodeJS.ProcessEnv, root: string): Mask {
   const replacements = new Map<string, string>([
@@ -16,16 +32,7 @@ export function maskFor(env: NodeJS.ProcessEnv, root: string): Mask {
   ]);
   if (env.HOME && env.HOME.length > 1) replacements.set(`${env.HOME}/`, "~/");
 
-  for (const [name, value = ""] of Object.entries(env)) {
-    const isSecret = SECRET_NAME.test(name) || SECRET_VALUE.test(value);
-    // Runners indent the lines of a value, quote it as JSON, or put it in a URL.
-    const forms = isSecret
-      ? [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value), ...value.split("\n")]
-      : [];
-    for (const form of [...forms, URL_PASSWORD.exec(value)?.[1] ?? ""]) {
-      if (form.trim().length >= SHORTEST_SECRET) replacements.set(form.trim(), `[masked ${name}]`);
-    }
-  }
+  for (const [value, name] of secretsOf(env)) replacements.set(value, `[masked ${name}]`);
   const longestFirst = [...replacements.keys()].toSorted((a, b) => b.length - a.length);
   const pattern = new RegExp(
     longestFirst.map((text) => text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")).join("|"),

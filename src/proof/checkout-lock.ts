@@ -4,7 +4,7 @@ import { packagePath } from "../config/installation.js";
 import { prepareStateDir, type Project } from "../config/project.js";
 import { acquireLock, type Lock } from "../process/lock.js";
 import { Supervisor } from "../process/supervisor.js";
-import { restoreBreakage } from "./journal.js";
+import { recoverBreakage } from "./recovery.js";
 
 /** What the guardian needs to clean up after a dead process. */
 export interface Ward {
@@ -32,11 +32,11 @@ function lockCheckout(project: Project): Lock | null {
  * Null where another process has the checkout. A guardian process shares the lock: if this one
  * dies, it kills the children and restores the files before anyone else can get in.
  */
-export function takeCheckout(project: Project, work?: Ward["work"]): Tenancy | null {
+export async function takeCheckout(project: Project, work?: Ward["work"]): Promise<Tenancy | null> {
   const lock = lockCheckout(project);
   if (!lock) return null;
   try {
-    restoreBreakage(project);
+    await recoverBreakage(project);
   } catch (error) {
     lock.release();
     throw error;
@@ -61,10 +61,10 @@ export function takeCheckout(project: Project, work?: Ward["work"]): Tenancy | n
 }
 
 /** Undoes a breakage that nobody is looking after. Null where a live proof still has it. */
-export function restoreIfAbandoned(project: Project): string[] | null {
+export async function restoreIfAbandoned(project: Project): Promise<string[] | null> {
   const lock = lockCheckout(project);
   try {
-    return lock && restoreBreakage(project);
+    return lock && (await recoverBreakage(project));
   } finally {
     lock?.release();
   }

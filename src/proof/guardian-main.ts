@@ -13,8 +13,8 @@ for (const group of process.argv.slice(3).map(Number)) {
 for (const group of groups) killGroup(group);
 sweep(mark);
 
-const { restoreBreakage } = await import("./journal.js");
-restoreBreakage(project);
+const { recoverBreakage } = await import("./recovery.js");
+await recoverBreakage(project);
 
 // Whatever changes after this moment is the owner's, and the resumed run must not commit it.
 if (work) {

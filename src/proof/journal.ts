@@ -11,6 +11,7 @@ import { dirname, join } from "node:path";
 import { journalPath, type Project } from "../config/project.js";
 import { readBytes, signatureOf, writeAtomically } from "../store/files.js";
 import { saveAside } from "../store/saved.js";
+import type { Whereabouts } from "../workspace/breakage-watch.js";
 import { currentBranch, findRepository } from "../workspace/repository.js";
 import { sameBytes, type PlannedFile } from "./breakage.js";
 import { modifiedAt, stampAsNew } from "./file-times.js";
@@ -18,9 +19,15 @@ import { readJournal, type Journal } from "./journal-file.js";
 
 // Whoever calls these holds the checkout's lock.
 
-export function applyBreakage(project: Project, specId: string, files: PlannedFile[]): void {
+export function applyBreakage(
+  project: Project,
+  specId: string,
+  files: PlannedFile[],
+  whereabouts?: Whereabouts,
+): void {
   const journal: Journal = {
     specId,
+    whereabouts,
     branch: currentBranch(findRepository(project.root)),
     files: files.map((file) => ({
       ...file,
@@ -37,13 +44,15 @@ export function restoreBreakage(project: Project): string[] {
   const journal = readJournal(project);
   if (!journal) return [];
   const isSameBranch = journal.branch === currentBranch(findRepository(project.root));
-  const conflicts = journal.files.flatMap((entry) => {
-    const file = { ...entry, original: decode(entry.original), broken: decode(entry.broken) };
-    return restoreFile(project, file, isSameBranch) ?? [];
-  });
+  const conflicts = plannedFilesOf(journal).flatMap(
+    (file) => restoreFile(project, file, isSameBranch) ?? [],
+  );
   rmSync(journalPath(project));
   return conflicts;
 }
+
+export const plannedFilesOf = ({ files }: Journal): PlannedFile[] =>
+  files.map((file) => ({ ...file, original: decode(file.original), broken: decode(file.broken) }));
 
 const decode = (base64: string | null) => (base64 === null ? null : Buffer.from(base64, "base64"));
 

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { Change } from "../../machines/events.js";
 import type { Check, Proof } from "../../machines/evidence.js";
 import { Refusal } from "../../machines/refusal.js";
 import type { Trial } from "../../machines/trials.js";
@@ -11,6 +12,7 @@ import type { Checkout } from "../workspace/checkout.js";
 import { planBreakage, type PlannedFile } from "./breakage.js";
 import { stampAsNow, stampIfSeen } from "./file-times.js";
 import { withProbeFiles } from "./probe-files.js";
+import type { ByproductList } from "./product-checkout.js";
 import { Shell, type Outcome, type ShellSetting } from "./shell.js";
 import { ending, inconclusive, judge } from "./verdict.js";
 import { whileBroken } from "./while-broken.js";
@@ -23,6 +25,10 @@ export interface ProofSetting extends Pick<
   project: Project;
   checkout: Checkout;
   config: Config["proof"];
+  /** Where new untracked files are noted. The checkout overlooks those of the same list. */
+  byproducts: ByproductList;
+  /** Hears of product files that changed while a probe ran, also one that was cut short. */
+  onAltered?: (changes: Change[]) => void;
   onProgress(line: string, step?: ProofStep): void;
   /** Called once files are broken, and once they are restored. */
   onFilesChanged?: () => void;
@@ -122,14 +128,22 @@ export class Prover {
         : trial.failsByCompile || known.reason !== BY_COMPILE);
     if (isTransferable) return known;
 
-    let upshot = await withProbeFiles(this.#setting.project, trial.files, (env) =>
-      this.#try(specId, trial, env, touched),
-    );
+    const [outcome] = await Promise.allSettled([
+      withProbeFiles(this.#setting.project, trial.files, (env) =>
+        this.#try(specId, trial, env, touched),
+      ),
+    ]);
     const altered = await this.#takeStock();
+    this.#setting.onAltered?.(altered);
+    if (outcome.status === "rejected") throw outcome.reason;
+
+    let upshot = outcome.value;
     if (altered.length > 0 && upshot.verdict !== "failed" && upshot.verdict !== "survived") {
       upshot = {
         ...upshot,
-        ...inconclusive(`Product files changed while the probe ran: ${someOf(altered)}.`),
+        ...inconclusive(
+          `Product files changed while the probe ran: ${someOf(altered.map(({ path }) => path))}.`,
+        ),
       };
     }
     this.#upshots.set(trialKey(trial), upshot);
@@ -185,7 +199,7 @@ export class Prover {
     const restored = await run("restored");
 
     const compileError = red.execution.exitCode
-      ? await compileErrorOf(files, green, red)
+      ? await compileErrorOf(files, green, red, this.#setting.env)
       : undefined;
     const judgement = judge(
       red.execution,
@@ -231,16 +245,16 @@ export class Prover {
   }
 
   /** Notes new files as byproducts, and returns the existing product files that changed. */
-  async #takeStock(): Promise<string[]> {
-    const { project, checkout } = this.#setting;
+  async #takeStock(): Promise<Change[]> {
+    const { project, checkout, byproducts } = this.#setting;
     const changes = await checkout.changes(this.#tree, (await checkout.snapshot()).tree);
     if (changes.length === 0) return [];
     const notes = checkoutNotes(project);
     const created = changes.filter(({ before }) => !before).map(({ path }) => path);
-    notes.update({ byproducts: [...(notes.read().byproducts ?? []), ...created] });
+    notes.update({ [byproducts]: [...(notes.read()[byproducts] ?? []), ...created] });
     this.#tree = (await checkout.snapshot()).tree;
 
-    const altered = changes.filter(({ before }) => before).map(({ path }) => path);
+    const altered = changes.filter(({ before }) => before);
     if (altered.length > 0) this.#baseline = undefined;
     return altered;
   }
@@ -253,10 +267,11 @@ async function compileErrorOf(
   files: PlannedFile[],
   green: ProbeRun,
   red: ProbeRun,
+  env: NodeJS.ProcessEnv,
 ): Promise<string | undefined> {
-  const said = newCompileError(green.output, red.output);
+  const said = newCompileError(green.output, red.output, files);
   if (said || red.buildFailed) return said ?? "`proof.build` fails.";
-  const file = await unparsableFile(files);
+  const file = await unparsableFile(files, env);
   return file && `${file} no longer parses.`;
 }
 

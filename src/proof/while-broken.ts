@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import type { Project } from "../config/project.js";
 import { readBytes } from "../store/files.js";
-import { watchBreakage } from "../workspace/breakage-watch.js";
+import { whereabouts, whereCaught } from "../workspace/breakage-watch.js";
 import type { Checkout } from "../workspace/checkout.js";
 import { GitCheckout } from "../workspace/git-checkout.js";
+import { watchForGit } from "../workspace/repository.js";
 import { sameBytes, type PlannedFile } from "./breakage.js";
 import { applyBreakage, restoreBreakage } from "./journal.js";
 
@@ -24,21 +25,28 @@ export async function whileBroken<Result>(
   files: PlannedFile[],
   use: () => Promise<Result>,
 ): Promise<Result | null> {
-  const whereCaught =
-    checkout instanceof GitCheckout ? await watchBreakage(checkout.git, files) : undefined;
+  const git = checkout instanceof GitCheckout ? checkout.git : undefined;
+  // Every way of catching a file rewrites the index.
+  const hasGitStirred = watchForGit(git?.repository ?? null);
+  const before =
+    git &&
+    (await whereabouts(
+      git,
+      files.map(({ path }) => path),
+    ));
   if (files.some(({ path, original }) => !sameBytes(readBytes(join(project.root, path)), original)))
     return null;
 
   const breakAndUse = async () => {
-    applyBreakage(project, specId, files);
+    applyBreakage(project, specId, files, before);
     onFilesChanged?.();
     return use();
   };
   const [outcome] = await Promise.allSettled([breakAndUse()]);
   const troubles = restoreBreakage(project);
   onFilesChanged?.();
-  const caught = await whereCaught?.();
-  if (caught) troubles.unshift(`${caught}, and must be taken out of there.`);
+  const caught = git && before && hasGitStirred() && (await whereCaught(git, files, before));
+  if (caught) troubles.unshift(caught);
 
   // This outranks a failure of `use`, because the owner has to hear of it.
   if (troubles.length > 0) throw new VoidProof(`The proof is void. ${troubles.join(" ")}`);

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { extname } from "node:path";
 import type { Loader } from "esbuild";
 import type { PlannedFile } from "./breakage.js";
@@ -22,6 +23,10 @@ const COMPILE_ERRORS = [
 /** `JSON.parse` throws SyntaxError at run time, which is a real failure. */
 const RUNTIME_JSON = /SyntaxError.*(?:\bin JSON\b|JSON input|valid JSON|after JSON)/;
 
+/** In JavaScript a SyntaxError that is not worded like the engine's was thrown by the product. */
+const THROWN_IN_JS =
+  /SyntaxError(?!.*(?:Unexpected|Invalid|[Mm]issing|Illegal|Unterminated|declar|export|import|await|reserved|\(\d+:\d+\)))/;
+
 const compileErrorsIn = (output: string) =>
   output
     .split("\n")
@@ -31,11 +36,16 @@ const compileErrorsIn = (output: string) =>
     );
 
 /** A compile, syntax or import error in the red run's output that the green run's lacks. */
-export function newCompileError(green: string, red: string): string | undefined {
+export function newCompileError(
+  green: string,
+  red: string,
+  files: PlannedFile[],
+): string | undefined {
+  const isJavaScript = files.every(({ path }) => loaders[extname(path)]);
   const shape = (line: string) => line.trim().replace(/\d+/g, "0");
   const expected = new Set(compileErrorsIn(green).map(shape));
   return compileErrorsIn(red)
-    .find((line) => !expected.has(shape(line)))
+    .find((line) => !expected.has(shape(line)) && !(isJavaScript && THROWN_IN_JS.test(line)))
     ?.trim();
 }
 
@@ -51,18 +61,40 @@ const loaders: Record<string, Loader> = {
   ".json": "json",
 };
 
+/** These read the source on their input, and only parse it. */
+const parsers: Record<string, string[]> = {
+  ".py": ["python3", "-I", "-c", "import ast, sys; ast.parse(sys.stdin.buffer.read())"],
+  ".sh": ["bash", "-n"],
+  ".rb": ["ruby", "-c"],
+};
+
+/** Undefined where there is no parser for the file. */
+async function parses(
+  path: string,
+  bytes: Buffer,
+  env: NodeJS.ProcessEnv,
+): Promise<boolean | undefined> {
+  const [loader, [program, ...args] = []] = [loaders[extname(path)], parsers[extname(path)]];
+  if (loader)
+    return (await import("esbuild")).transform(bytes, { loader, logLevel: "silent" }).then(
+      () => true,
+      () => false,
+    );
+  const { status } = program
+    ? spawnSync(program, args, { input: bytes, env, timeout: 10_000 })
+    : { status: null };
+  return status === null ? undefined : status === 0;
+}
+
 /** A file that parses before the breakage and not under it. This holds even if a test hides the error. */
-export async function unparsableFile(files: PlannedFile[]): Promise<string | undefined> {
+export async function unparsableFile(
+  files: PlannedFile[],
+  env: NodeJS.ProcessEnv,
+): Promise<string | undefined> {
   for (const { path, original, broken } of files) {
-    const loader = loaders[extname(path)];
-    if (!loader || !broken) continue;
-    const { transform } = await import("esbuild");
-    const parses = (bytes: Buffer) =>
-      transform(bytes, { loader, logLevel: "silent" }).then(
-        () => true,
-        () => false,
-      );
-    if (!(await parses(broken)) && (!original || (await parses(original)))) return path;
+    if (!broken || (await parses(path, broken, env)) !== false) continue;
+    if (await parses(path, original ?? Buffer.from(path.endsWith(".json") ? "0" : ""), env))
+      return path;
   }
   return undefined;
 }

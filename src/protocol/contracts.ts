@@ -136,6 +136,10 @@ export const contracts = {
     "Submit the claim of the run under way",
     about({
       handoff: z.unknown().describe("A BuilderHandoff, VerifierHandoff or SimplifierHandoff."),
+      file: z
+        .string()
+        .optional()
+        .describe("Where it was read from. An untracked file there is not taken for product."),
     }),
     z.object({ id: z.string(), run: z.string(), attempt: z.number() }),
   ),

@@ -33,7 +33,7 @@ export const specStatusSchema = z.object({
     .nullable(),
   brokenFiles: z.array(z.string()).describe("Files that a proof has broken at this moment."),
   problems: z.array(z.string()).describe("Why the last save of a decision file was not taken."),
-  uncommitted: z.boolean().describe("A commit could not be made; a warning says why."),
+  uncommitted: z.boolean().describe("A run's work, or a record, is not committed."),
   warnings: z.array(z.string()),
   spent: usageSchema.extend({ runMs: z.number() }),
   next: z.string().describe("The one next step, in words."),

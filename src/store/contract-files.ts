@@ -35,6 +35,15 @@ export function readContract(folder: string, name: string): Contract {
   return { hash: sha256(JSON.stringify(files.map(({ path, hash }) => [path, hash]))), files };
 }
 
+/** Whether the contract on disk has this hash. One that cannot be read has not. */
+export function hasContract({ folder }: { folder: string }, hash: string | undefined): boolean {
+  try {
+    return readContract(folder, "").hash === hash;
+  } catch {
+    return false;
+  }
+}
+
 function prototypesIn(folder: string, path: string): { path: string; isLink: boolean }[] {
   if (!existsSync(join(folder, path))) return [];
   return readdirSync(join(folder, path), { withFileTypes: true })

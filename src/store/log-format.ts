@@ -70,7 +70,8 @@ export function extend(
   return next;
 }
 
-export function replay(text: string): Replay {
+/** Checking is most of the work, so a text that `wasWhole` before is not checked again. */
+export function replay(text: string, { wasWhole = false } = {}): Replay {
   const result: Replay = {
     lines: [],
     events: [],
@@ -80,6 +81,16 @@ export function replay(text: string): Replay {
     torn: null,
   };
   const lines = text.trim() === "" ? [] : text.trimEnd().split(/\r?\n/);
+  if (wasWhole && lines.length > 0) {
+    const events: LoggedEvent[] = lines.map((line) => JSON.parse(line));
+    return {
+      ...result,
+      lines,
+      events,
+      state: events.reduce(evolve, initialState),
+      head: sha256(lines.at(-1) ?? ""),
+    };
+  }
   for (const [index, line] of lines.entries()) {
     const fault = take(result, line);
     if (!fault) continue;
@@ -111,15 +122,17 @@ function take(history: History, line: string): Omit<Damage, "line"> | undefined 
   if (raw.sum !== checksumOf(raw)) return fault("the line was edited");
   if (raw.prev !== history.head) return fault("it does not follow from the line before");
 
-  const parsed = eventSchema.safeParse(raw);
+  const parsed = eventSchema.safeParse(raw, { jitless: true });
   if (!parsed.success) return fault(`it is not an event (${fieldProblems(parsed.error)[0]})`);
+  // Not the schema's copy, whose fields are in another order: both ways of replaying must agree.
+  const event = raw as LoggedEvent;
   try {
-    history.state = evolve(history.state, parsed.data);
+    history.state = evolve(history.state, event);
   } catch (error) {
     return fault(messageOf(error));
   }
   history.lines.push(line);
-  history.events.push(parsed.data);
+  history.events.push(event);
   history.head = sha256(line);
   return undefined;
 }

@@ -6,6 +6,13 @@ import { readBytes, writeAtomically } from "./files.js";
 // Facts about this checkout alone, which must not travel with the log. They are not workflow
 // state: without them a spec is paused until the owner runs it, and that is all.
 
+export interface Left {
+  tree: string;
+  message?: string;
+  /** Files that changed while a probe ran. They may be the owner's, or hold a breakage. */
+  except?: string[];
+}
+
 export interface SpecNotes {
   /** The last line of the log as this checkout left it; two of them while an append is under way. */
   heads?: (string | null)[];
@@ -15,9 +22,11 @@ export interface SpecNotes {
   /** Why the last try at that failed. While it is set, nothing tries again. */
   commitProblem?: string;
   /** The product as a run left it, and the commit that is still to be made of it. */
-  left?: { tree: string; message?: string };
+  left?: Left;
   /** The signature of each decision file as it was last judged, by name. */
   judged?: Record<string, string>;
+  /** Something that the owner must hear. `status` shows it until their next command for the spec. */
+  notice?: string;
   /** The daemon was stopped during the run, and did not crash. */
   suspended?: boolean;
 }
@@ -27,6 +36,10 @@ export interface CheckoutNotes {
   lastRun?: Record<string, string>;
   /** Untracked files that probes and checks created. They are left alone, and are not product. */
   byproducts?: string[];
+  /** The same of `maestro prove`. The owner is at work then, so a run does not overlook these. */
+  proveByproducts?: string[];
+  /** Handoffs that were submitted from files in the project. */
+  handoffFiles?: string[];
 }
 
 export class Notes<Facts extends object> {

@@ -48,8 +48,12 @@ export class SpecLog {
     if (this.#replay) return this.#replay;
     this.#signature = signatureOf(this.path);
     const text = this.readFile();
-    this.#replay = replay(text);
+    const wasWhole =
+      this.#summaries.get(this.id)?.signature === this.#signature && !this.differsFromDisk;
+    this.#replay = replay(text, { wasWhole });
     this.#isWhole = this.#replay.torn === null && (text === "" || /\}\r?\n$/.test(text.slice(-3)));
+    if (!wasWhole && this.#isWhole && !this.#replay.damage)
+      this.#summaries.set(this.id, { signature: this.#signature });
     return this.#replay;
   }
 
@@ -60,7 +64,7 @@ export class SpecLog {
   /** Only a finished spec with a whole log has one. Asking for it seldom takes a replay. */
   get summary(): Summary | undefined {
     const known = this.#summaries.get(this.id);
-    if (known?.signature === this.#signature) return known;
+    if (known?.signature === this.#signature && "phase" in known) return known;
     const { history } = this;
     if (history.damage || !isFinished(history.state.phase)) return undefined;
     const summary = summarize(history, this.#signature);

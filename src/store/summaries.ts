@@ -13,6 +13,8 @@ export interface Summary extends Pick<WorkflowState, "title" | "phase" | "spent"
   movedAt: string;
   /** How the simplifier ended, if it did not do its work. */
   simplifier: (Pick<Result, "outcome" | "reason"> & { patch: string | null }) | null;
+  /** What was proven, to tell whether it has changed since. */
+  candidate: { fingerprints: Record<string, string | null>; contractHash?: string } | null;
   /** The files that follow from the log, and their signatures when they were last found whole. */
   files?: { names: string[]; key: string };
 }
@@ -21,25 +23,40 @@ export function summarize({ state, events }: History, signature: string | null):
   const { title, phase, spent, finish } = state;
   const { outcome, reason } = latestResult(state, "simplifier") ?? {};
   const simplifier = finish && outcome && reason ? { outcome, reason, patch: finish.patch } : null;
-  return { signature, title, phase, spent, movedAt: events.at(-1)?.at ?? "", simplifier };
+  const candidate = finish && {
+    fingerprints: finish.fingerprints,
+    contractHash: state.approval?.contract.hash,
+  };
+  return {
+    signature,
+    candidate,
+    title,
+    phase,
+    spent,
+    movedAt: events.at(-1)?.at ?? "",
+    simplifier,
+  };
 }
+
+/** Of an unfinished spec only this is kept: the log with that signature was found whole. */
+type Entry = Summary | Pick<Summary, "signature">;
 
 /** Spares a thousand finished logs their replay. It is only a cache: any entry may be lost or stale. */
 export class Summaries {
   readonly #project: Project;
-  #entries: Map<string, Summary> | undefined;
+  #entries: Map<string, Entry> | undefined;
   #isChanged = false;
 
   constructor(project: Project) {
     this.#project = project;
   }
 
-  get(id: string): Summary | undefined {
+  get(id: string): Entry | undefined {
     return this.#all.get(id);
   }
 
-  set(id: string, summary: Summary): void {
-    this.#all.set(id, summary);
+  set(id: string, entry: Entry): void {
+    this.#all.set(id, entry);
     this.#isChanged = true;
   }
 
@@ -53,7 +70,7 @@ export class Summaries {
     }
   }
 
-  get #all(): Map<string, Summary> {
+  get #all(): Map<string, Entry> {
     return (this.#entries ??= new Map(JSON.parse(readBytes(this.#path)?.toString() || "[]")));
   }
 

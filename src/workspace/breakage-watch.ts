@@ -1,56 +1,55 @@
 import type { Git } from "./git.js";
-import { watchForGit } from "./repository.js";
 
-export interface BrokenFile {
-  path: string;
-  /** Null where the breakage deletes the file. */
-  broken: Buffer | null;
-}
+/** For each place where Git could catch a file, and each file, the content's id or null. */
+export type Whereabouts = (string | null)[];
 
 const places = [
   { revision: "HEAD", name: "the latest commit" },
   { revision: "refs/stash", name: "the latest stash" },
-  { revision: "", name: "the index" },
+  { revision: ":0", name: "the index" },
 ];
 
-/**
- * Call this before breaking files, and its result after restoring them. That says where a commit,
- * a stash or `git add` caught the breakage meanwhile, if one did.
- */
-export async function watchBreakage(
-  git: Git,
-  files: BrokenFile[],
-): Promise<() => Promise<string | null>> {
-  const lookups = places.flatMap((place) => files.map((file) => ({ ...place, ...file })));
-  const lookUp = async () => {
-    const input = lookups
-      .map(({ revision, path }) => `${revision || ":0"}:${git.fromTop([path])[0]}\n`)
-      .join("");
-    const lines = (await git.run(["cat-file", "--batch-check=%(objectname)"], { input })).split(
-      "\n",
-    );
-    return lines.map((line) => (/^\w+$/.test(line) ? line : null));
-  };
-  const hasGitStirred = watchForGit(git.repository);
-  const before = await lookUp();
+export async function whereabouts(git: Git, paths: string[]): Promise<Whereabouts> {
+  const input = places
+    .flatMap(({ revision }) => git.fromTop(paths).map((path) => `${revision}:${path}\n`))
+    .join("");
+  const lines = (await git.run(["cat-file", "--batch-check=%(objectname)"], { input })).split("\n");
+  return lines.map((line) => (/^\w+$/.test(line) ? line : null));
+}
 
-  return async () => {
-    // All three ways of catching a file rewrite the index.
-    if (!hasGitStirred()) return null;
-    const after = await lookUp();
-    for (const [index, { revision, name, path, broken }] of lookups.entries()) {
-      if (after[index] === before[index]) continue;
-      const id =
-        broken &&
-        (
-          await git.run(["hash-object", "--stdin", `--path=${git.fromTop([path])[0]}`], {
-            input: broken,
-          })
-        ).trim();
-      if (after[index] !== id) continue;
-      const commit = revision && (await git.run(["rev-parse", "--short", revision])).trim();
-      return `The broken ${path} was caught in ${name}${commit && ` (${commit})`}`;
-    }
-    return null;
-  };
+/**
+ * Says where a commit, a stash or `git add` has taken one of the files since `before`, in any form
+ * but its original: the owner may have edited or renamed it on top of the breakage.
+ */
+export async function whereCaught(
+  git: Git,
+  files: { path: string; original: Buffer | null }[],
+  before: Whereabouts,
+): Promise<string | undefined> {
+  const after = await whereabouts(
+    git,
+    files.map(({ path }) => path),
+  );
+  const lookups = places.flatMap((place) => files.map((file) => ({ ...place, ...file })));
+  for (const [index, { revision, name, path, original }] of lookups.entries()) {
+    if (
+      after[index] === before[index] ||
+      after[index] === (original && (await idOf(git, path, original)))
+    )
+      continue;
+    const commit =
+      revision === ":0"
+        ? ""
+        : ` (${(await git.run(["rev-parse", "--short", revision], { answers: [128] })).trim()})`;
+    return `The broken ${path} was caught in ${name}${commit}, and must be taken out of there.`;
+  }
+  return undefined;
+}
+
+/** simple-git leaves the input open when there is none, so an empty file is read from elsewhere. */
+async function idOf(git: Git, path: string, content: Buffer): Promise<string> {
+  const source = content.length > 0 ? "--stdin" : "/dev/null";
+  return (
+    await git.run(["hash-object", `--path=${git.fromTop([path])[0]}`, source], { input: content })
+  ).trim();
 }

@@ -1,4 +1,7 @@
-import { GitFailure, nulSeparated, splitNul, type Git } from "./git.js";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { newMark, sweep } from "../process/sweep.js";
+import { GitFailure, nulSeparated, splitNul, type Git, type GitOptions } from "./git.js";
 import { outwaitIndexLock } from "./repository.js";
 
 export type CommitOutcome =
@@ -26,21 +29,36 @@ export async function commitPaths(
   // `--no-verify` would still run two of the hooks.
   const withoutHooks = ["-c", "core.hooksPath=/dev/null"];
   // Collecting garbage is left to the owner's own commits, where it surprises nobody.
+  const mark = newMark();
   const settings = ["-c", "maintenance.auto=false", ...(hooks ? [] : withoutHooks)];
   let input: string | undefined;
+  let isCommitting = false;
   try {
     await outwaitIndexLock(git.repository);
+    const dropped = hooks ? await git.ignored(paths) : [];
+    if (dropped.length > 0) {
+      isCommitting = true;
+      await commitDropping(git, paths, dropped, [...settings, "commit", `--message=${message}`], {
+        signal,
+        mark,
+      });
+      return { kind: "made" };
+    }
     const staged = tracked ? git.fromTop(paths) : await stageChanged(git, paths);
     if (staged.length === 0) return { kind: "nothing" };
 
+    isCommitting = true;
     input = nulSeparated(staged.map((path) => `:(literal)${path}`));
     await git.run([...settings, "commit", "--only", `--message=${message}`, ...PATHS_FROM_INPUT], {
       input,
       signal,
+      mark,
     });
     return { kind: "made" };
   } catch (error) {
     if (!(error instanceof GitFailure)) throw error;
+    // Ending Git does not end its hooks.
+    if (signal?.aborted) sweep(mark);
     // With no hook to object, exit 1 means that there was nothing to commit after all.
     if (!hooks && error.exitCode === 1) return { kind: "nothing" };
     // Left staged, the paths would slip into the owner's next commit.
@@ -50,7 +68,7 @@ export async function commitPaths(
         .catch(() => {});
     // Git's own failures exit 128.
     return {
-      kind: input && error.exitCode === 1 ? "rejected" : "blocked",
+      kind: isCommitting && error.exitCode === 1 ? "rejected" : "blocked",
       message: error.message,
     };
   }
@@ -63,4 +81,31 @@ async function stageChanged(git: Git, paths: string[]): Promise<string[]> {
   return splitNul(await git.run(["diff", "--cached", "--name-only", "--no-renames", "-z"])).filter(
     (path) => ours.has(path),
   );
+}
+
+/**
+ * `commit --only` takes every path from disk, also one that was untracked and ignored on purpose,
+ * such as a file of secrets. So this commit is made from an index of its own.
+ */
+async function commitDropping(
+  git: Git,
+  paths: string[],
+  dropped: string[],
+  commit: string[],
+  options: GitOptions,
+): Promise<void> {
+  const index = join(git.repository.gitDir, `maestro-index-${process.pid}`);
+  const kept = paths.filter((path) => !dropped.includes(path));
+  try {
+    await git.run(["read-tree", "HEAD"], { index });
+    await git.run(["update-index", "--force-remove", "-z", "--stdin"], {
+      index,
+      input: nulSeparated(git.fromTop(dropped)),
+    });
+    if (kept.length > 0) await git.stage(kept, index);
+    await git.run(commit, { ...options, index });
+    if (kept.length > 0) await git.stage(kept);
+  } finally {
+    rmSync(index, { force: true });
+  }
 }

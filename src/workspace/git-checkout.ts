@@ -25,19 +25,22 @@ export class GitCheckout implements Checkout {
   }
 
   async snapshot(): Promise<Snapshot> {
-    const { head, changed, untracked } = await this.git.status([""]);
+    const { head, changed, untracked, removed } = await this.git.status([""]);
     const tracked = changed.filter((path) => this.rules.admits(path));
     const uncommitted = [...new Set([...tracked, ...this.rules.select(untracked)])];
     const stats = uncommitted.map((path) => statKey(join(this.root, path)));
-    const key = JSON.stringify([uncommitted, stats]);
+    const key = JSON.stringify([uncommitted, stats, removed]);
     const isSettledNow = stats.every(isSettled);
+    // A file that was untracked on purpose, and is now ignored, is no longer product.
+    const gone = new Set(removed.filter((path) => !untracked.includes(path)));
+    const present = uncommitted.filter((path) => !gone.has(path));
     const latest = this.#latest;
     const isSame = latest && this.#key === key && (await this.#holdSameProduct(latest.head, head));
     const tree = isSame
       ? latest.tree
       : await this.#writeTree(async (index) => {
           this.#copyOwnersIndex(index);
-          if (uncommitted.length > 0) await this.git.stage(uncommitted, index);
+          if (present.length > 0) await this.git.stage(present, index);
         });
     this.#key = isSettledNow ? key : undefined;
     return (this.#latest = { tree, head, uncommitted });
@@ -82,9 +85,31 @@ export class GitCheckout implements Checkout {
     await this.git.run(["diff-tree", "-p", "--binary", `--output=${file}`, from, to]);
   }
 
-  /** Takes the working tree from the snapshot `now` back to the snapshot `earlier`. */
-  async revert(now: string, earlier: string): Promise<void> {
-    const changes = await this.changes(earlier, now);
+  /** The product files that commits since `head` have changed, leaving out those with this trailer. */
+  async committedSince(head: string, trailer: string): Promise<string[]> {
+    const log = [
+      "log",
+      "-m",
+      "-z",
+      "--name-only",
+      "--no-renames",
+      "--format=",
+      `--relative=${this.git.repository.prefix}`,
+    ];
+    const paths = await this.git.run([
+      ...log,
+      "--invert-grep",
+      `--grep=^${trailer}: `,
+      "--end-of-options",
+      `${head}..HEAD`,
+    ]);
+    return splitNul(paths)
+      .map((path) => path.replace(/^\n/, ""))
+      .filter((path) => path && this.rules.admits(path));
+  }
+
+  /** Undoes these changes in the working tree, from the snapshot that they were made to. */
+  async revert(changes: Change[], earlier: string): Promise<void> {
     for (const { path, before } of changes)
       if (!before) rmSync(join(this.root, path), { force: true });
     const paths = this.git.fromTop(changes.filter(({ before }) => before).map(({ path }) => path));
@@ -104,12 +129,8 @@ export class GitCheckout implements Checkout {
     return this.git.run(["cat-file", "blob", "--end-of-options", id]).catch(() => null);
   }
 
-  async ignored(paths: string[]): Promise<string[]> {
-    const input = nulSeparated(this.git.fromTop(paths).map((path) => `./${path}`));
-    const args = ["check-ignore", "--verbose", "--non-matching", "-z", "--stdin"];
-    // Four fields a path, of which the third is the pattern. A path in a submodule ends the list.
-    const fields = (await this.git.run(args, { input, answers: [1, 128] })).split("\0");
-    return paths.filter((_, index) => !/^(!|$)/.test(fields[index * 4 + 2] ?? "submodule"));
+  ignored(paths: string[]): Promise<string[]> {
+    return this.git.ignored(paths);
   }
 
   async filesNamed(name: string): Promise<string[]> {

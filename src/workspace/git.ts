@@ -15,6 +15,8 @@ export interface GitOptions {
   /** An index file to use instead of the owner's. */
   index?: string;
   signal?: AbortSignal;
+  /** Marks Git and its hooks, so that they can be found and ended. */
+  mark?: string;
   /** Exit codes besides 0 that are an answer and not a failure. */
   answers?: number[];
 }
@@ -24,6 +26,8 @@ export interface Status {
   /** Tracked files, staged or not. */
   changed: string[];
   untracked: string[];
+  /** Those of `changed` that are gone from the index, whether or not they are still on disk. */
+  removed: string[];
 }
 
 /** Set inside hooks and aliases. They would point Git at some other repository or index. */
@@ -52,9 +56,13 @@ export class Git {
   /** simple-git sleeps 50 ms after a command that prints nothing, so callers prefer `--verbose`. */
   async run(
     args: string[],
-    { input, index, signal, answers = [] }: GitOptions = {},
+    { input, index, signal, mark, answers = [] }: GitOptions = {},
   ): Promise<string> {
-    const env = { ...this.#env, ...(index && { GIT_INDEX_FILE: index }) };
+    const env = {
+      ...this.#env,
+      ...(index && { GIT_INDEX_FILE: index }),
+      ...(mark && { [mark]: "1" }),
+    };
     let exitCode: number | null = null;
     const git = simpleGit({
       baseDir: this.repository.top,
@@ -107,6 +115,7 @@ export class Git {
     return {
       head: /^# branch\.oid (\w+)/.exec(entries[0] ?? "")?.[1] ?? null,
       changed: pathsOf(/^(?:1(?: \S+){7}|u(?: \S+){9}) (.*)$/s),
+      removed: pathsOf(/^1 D\S(?: \S+){6} (.*)$/s),
       // A name that ends in a slash is a repository of its own.
       untracked: pathsOf(/^\? (.*[^/])$/s),
     };
@@ -126,6 +135,15 @@ export class Git {
     return (
       (await this.run(["--literal-pathspecs", "ls-files", "--", ...this.fromTop([path])])) !== ""
     );
+  }
+
+  /** Those of `paths` that Git ignores and does not track. */
+  async ignored(paths: string[]): Promise<string[]> {
+    const input = nulSeparated(this.fromTop(paths).map((path) => `./${path}`));
+    const args = ["check-ignore", "--verbose", "--non-matching", "-z", "--stdin"];
+    // Four fields a path, of which the third is the pattern. A path in a submodule ends the list.
+    const fields = (await this.run(args, { input, answers: [1, 128] })).split("\0");
+    return paths.filter((_, index) => !/^(!|$)/.test(fields[index * 4 + 2] ?? "submodule"));
   }
 
   /** Makes an index agree with the working tree about these paths. */

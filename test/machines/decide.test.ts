@@ -146,6 +146,26 @@ describe("a verification", () => {
     expect(state.results.at(-1).findings).toEqual([finding()]);
   });
 
+  test("keeps a finding whose run ends with no result, until the owner has heard it", () => {
+    const again = [
+      { type: "request-run", include: false },
+      start("verifier"),
+      submit(verifying()),
+      judgeVerification(proof("proven", "verifier")),
+    ];
+    const paused = [
+      ...pathTo["ready-for-verifier"],
+      start("verifier"),
+      submit(verifying({}, { findings: [finding("F9999")] })),
+      { type: "pause" },
+    ];
+    expect(after(paused, again)).toMatchObject({
+      phase: "findings-decision",
+      unheard: [],
+      results: [{}, { findings: [finding()] }],
+    });
+  });
+
   test("accepts an observation for a manual criterion", () => {
     const manual = approve("h1", { criteria: [criterion("AC1", { kind: "manual" })] });
     const state = after(

@@ -101,6 +101,15 @@ test("--since takes the specs that a change could affect", async () => {
   expect(await clone.refusal("prove", "--since", "nowhere")).toMatchObject({ code: "NOT_FOUND" });
 });
 
+test("an approved spec that has no proofs yet is listed, and fails only with --strict", async () => {
+  const clone = freshClone();
+  clone.git("reset", "--hard", "HEAD^{/spec approved}");
+  expect(verdictsOf(await clone.maestro("prove", "--since", "first"))).toEqual(
+    [1, 2, 3, 4].map((n) => `1/AC${n} unproven`),
+  );
+  expect((await clone.cli("prove", "--since", "first", "--strict")).code).toBe(1);
+});
+
 test("a stale breakage fails only with --strict", async () => {
   const clone = freshClone();
   clone.write({ [SOURCE]: BUILT.replace("net + tax", "tax + net") });

@@ -61,6 +61,14 @@ describe("a builder's claim that the proof does not bear out goes to the owner",
       building({ probe: `node ${TEST} 2>/dev/null`, breakage: edit("net + tax", "net +") }),
     ],
     [
+      "a syntax error in a shell script, which the probe hides",
+      "inconclusive",
+      writing(
+        { "tax.sh": "if true; then echo 120; fi" },
+        { probe: "sh tax.sh 2>&1 | grep -qx 120", breakage: edit("; fi", "", "tax.sh") },
+      ),
+    ],
+    [
       "a deleted module as the breakage",
       "inconclusive",
       building({ breakage: [{ file: SOURCE, delete: true }] }),
@@ -127,6 +135,11 @@ describe("a handoff that cannot be proven is refused", () => {
       linking("echo gen.js > .gitignore; echo keep > gen.js", "gen.js"),
     ],
     [
+      "a secret in the probe",
+      "INVALID_HANDOFF",
+      building({ probe: "curl -u ghp_0123456789 localhost" }),
+    ],
+    [
       "a breakage in the config",
       "BREAKAGE_OUTSIDE_PRODUCT",
       building({ breakage: [{ file: "maestro.config.ts", delete: true }] }),
@@ -151,7 +164,7 @@ describe("a handoff that cannot be proven is refused", () => {
       fixed,
     ],
   ])("%s: %s", async (_, code, builder, spec = specWith()) => {
-    const shop = await Shop.ran({ spec, script: { builder } });
+    const shop = await Shop.ran({ spec, env: { GH: "ghp_0123456789" }, script: { builder } });
     expect(shop.rest).toMatchObject({
       phase: "ready-for-builder",
       hold: { code: "run-failed", message: expect.stringContaining(code) },

@@ -88,6 +88,15 @@ const projects = {
     theirs: edit("% 2", "% 3", "src/lib.rs"),
     wrong: edit("-> bool", "-> u8", "src/lib.rs"),
   },
+  "a parser that throws SyntaxError at run time": {
+    work: {
+      "name.js":
+        'exports.parse = (text) => {\n  if (text.length > 5) throw new SyntaxError("too long");\n};\n',
+    },
+    probe: `node -e 'require("./name.js").parse("short")'`,
+    ours: edit("> 5", ">= 5", "name.js"),
+    theirs: edit("> 5", "> 1", "name.js"),
+  },
   "a docs-only change": {
     files: { "README.md": "# Shop\n" },
     work: { "README.md": "# Shop\n\nRun `make install`.\n" },

@@ -249,6 +249,11 @@ describe("the owner's hooks", () => {
 
 test.each([
   ["a commit", "git commit -qam oops", /caught in the latest commit \(\w+\)/],
+  [
+    "a commit with an edit on top",
+    `echo >> ${SOURCE}; git commit -qam oops`,
+    /caught in the latest commit/,
+  ],
   ["git add", `git add ${SOURCE}`, /caught in the index/],
   ["a stash", "git stash", /caught in the latest stash \(\w+\)/],
 ])(

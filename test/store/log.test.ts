@@ -47,7 +47,10 @@ test("any sequence of commands replays to the state that it led to", async () =>
             if (!(error instanceof Refusal)) throw error;
           }
         }
-        expect(replay(textOf(history.lines))).toEqual(history);
+        const replays = [false, true].map((wasWhole) =>
+          JSON.stringify(replay(textOf(history.lines), { wasWhole })),
+        );
+        expect(replays).toEqual([JSON.stringify(history), JSON.stringify(history)]);
       },
     ),
     { seed: 2027, numRuns: 150 },

@@ -49,6 +49,7 @@ export const start = (role, maxAttempts = 2) => ({
   notices: [],
   maxAttempts,
   branch: "main",
+  head: null,
   tree: "t0",
   briefing: { agentsFiles: [], checks: [], files: [] },
 });

@@ -1,4 +1,4 @@
-import { createReadStream, existsSync } from "node:fs";
+import { createReadStream, existsSync, realpathSync } from "node:fs";
 import { parseJson } from "../../../machines/json.js";
 import { limits, refuseOverLimit } from "../../../machines/limits.js";
 import { Refusal } from "../../../machines/refusal.js";
@@ -30,12 +30,14 @@ export const handoff: Handler = async ({ project, args: [file = "-"] }) => {
   const claim = await readHandoff(file, name);
   const inRun = runClient(project);
   const client = inRun ?? (await anyDaemon(project));
-  const json = await client.call("handoff", { handoff: claim }).catch((error: unknown) => {
-    const { code, message, hint } = Refusal.from(error);
-    throw new Refusal(code, `The handoff in ${name} is refused. ${message}`, hint, {
-      cause: error,
+  const json = await client
+    .call("handoff", { handoff: claim, file: file === "-" ? undefined : realpathSync(file) })
+    .catch((error: unknown) => {
+      const { code, message, hint } = Refusal.from(error);
+      throw new Refusal(code, `The handoff in ${name} is refused. ${message}`, hint, {
+        cause: error,
+      });
     });
-  });
   return result({
     json,
     text: ({ run }) => `The handoff for ${run} is recorded.`,

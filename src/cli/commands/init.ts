@@ -104,7 +104,7 @@ const configText = ({
 export default {
   builder: { agent: ${JSON.stringify(builder)} },
   verifier: { agent: ${JSON.stringify(verifier)} },
-  checks: ${JSON.stringify(check ? [check] : [])},
+${builder === "external" ? "  simplifier: false,\n" : ""}  checks: ${JSON.stringify(check ? [check] : [])},
 };
 `;
 

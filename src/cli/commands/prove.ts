@@ -13,11 +13,13 @@ import { takeCheckout } from "../../proof/checkout-lock.js";
 import { openProduct } from "../../proof/product-checkout.js";
 import { Prover } from "../../proof/prover.js";
 import { VoidProof } from "../../proof/while-broken.js";
+import { hasContract } from "../../store/contract-files.js";
+import { specNotes } from "../../store/notes.js";
 import { SpecStore } from "../../store/spec-store.js";
 import { result, type Handler, type Invocation } from "../command.js";
 import { selectProofs, type Selection } from "../prove-selection.js";
 import { criteriaCount, paintVerdict } from "../status-text.js";
-import { indent, paint } from "../terminal.js";
+import { indent, paint, warn } from "../terminal.js";
 
 export const prove: Handler = async (call) => {
   const { root } = call.project;
@@ -26,9 +28,15 @@ export const prove: Handler = async (call) => {
   const selection = await selectProofs(call, new SpecStore(call.project, config.specDirectory));
   const proofs = await replay(call, config, selection);
 
-  const failing = ["failed", "survived", "inconclusive", ...(call.flag("strict") ? ["stale"] : [])];
+  const failing = [
+    "failed",
+    "survived",
+    "inconclusive",
+    ...(call.flag("strict") ? ["stale", "unproven"] : []),
+  ];
   const specs = selection.map(({ spec, criteria }, index) => ({
     id: spec.id,
+    contractChanged: !hasContract(spec, spec.state.approval?.contract.hash),
     criteria: criteria.map(({ id, title }) => {
       const own = proofs[index]?.filter(({ criterion }) => criterion === id) ?? [];
       const verdict = verdictOf(id, own);
@@ -56,9 +64,9 @@ export const prove: Handler = async (call) => {
     json: { specs },
     text: (safe) =>
       [
-        ...safe.specs.map(({ id, criteria }) =>
+        ...safe.specs.map(({ id, criteria, contractChanged }) =>
           [
-            `\n${paint.bold(id)}`,
+            `\n${paint.bold(id)}${contractChanged ? paint.yellow("  Its contract was edited since; these are the approved criteria.") : ""}`,
             ...criteria.flatMap((each) => [
               `  ${each.id.padEnd(4)} ${paintVerdict(each.verdict, 12)}  ${each.title}`,
               ...(each.details ? [indent(each.details, "       ")] : []),
@@ -70,7 +78,9 @@ export const prove: Handler = async (call) => {
     next:
       failures > 0
         ? "Mend the code or its tests, then run `maestro prove` again."
-        : "Nothing here stands in the way of a merge.",
+        : all.some(({ verdict }) => verdict === "unproven" || verdict === "stale")
+          ? "Nothing failed, but not all is proven. --strict fails for that too."
+          : "Review the change, and merge it when you are content.",
     exitCode: failures > 0 ? 1 : 0,
   });
 };
@@ -80,7 +90,7 @@ async function replay(
   config: Config,
   selection: Selection[],
 ): Promise<Proof[][]> {
-  const tenancy = takeCheckout(project);
+  const tenancy = await takeCheckout(project);
   if (!tenancy)
     throw new Refusal(
       "CHECKOUT_BUSY",
@@ -92,13 +102,14 @@ async function replay(
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupted.abort());
   try {
     const { env } = process;
-    const checkout = await openProduct(project, config.specDirectory, env);
+    const checkout = await openProduct(project, config.specDirectory, env, "proveByproducts");
     const prover = new Prover(
       {
         project,
         checkout,
         env,
         config: config.proof,
+        byproducts: "proveByproducts",
         supervisor: tenancy.supervisor,
         signal: interrupted.signal,
         mask: maskFor(env, project.root),
@@ -110,6 +121,11 @@ async function replay(
     const proofs: Proof[][] = [];
     for (const { spec, criteria } of selection) {
       progress(`Proving ${spec.id}`);
+      const { notice } = specNotes(spec).read();
+      if (notice) {
+        warn(notice);
+        specNotes(spec).update({ notice: undefined });
+      }
       proofs.push(
         await prover.prove(
           spec.id,

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "../../../machines/commands.js";
@@ -8,13 +9,13 @@ import { Refusal } from "../../../machines/refusal.js";
 import { mergeChanges, nextRunName, type Run } from "../../../machines/state.js";
 import type { Config } from "../../config/schema.js";
 import { commitMessage } from "../../documents/commit-message.js";
-import { oneLine, shorten } from "../../documents/text.js";
-import { maskFor, type Mask } from "../../process/mask.js";
+import { oneLine, shorten, someOf } from "../../documents/text.js";
+import { maskFor, secretsOf, type Mask } from "../../process/mask.js";
 import type { Supervisor } from "../../process/supervisor.js";
 import { Prover } from "../../proof/prover.js";
 import { reviewProofs, reviewTests } from "../../proof/review.js";
 import type { ProofStep } from "../../protocol/status.js";
-import { specNotes } from "../../store/notes.js";
+import { checkoutNotes, specNotes } from "../../store/notes.js";
 import type { SpecLog } from "../../store/spec-log.js";
 import type { Checkout } from "../../workspace/checkout.js";
 import { GitCheckout } from "../../workspace/git-checkout.js";
@@ -54,6 +55,8 @@ export class Bench {
   readonly folder: string;
   usage: Usage | null = null;
   readonly #equipment: Equipment;
+  /** Files that changed while a probe ran, with their content then. */
+  readonly #disputed = new Map<string, string | null>();
 
   constructor(equipment: Equipment) {
     const { spec, role, env } = (this.#equipment = equipment);
@@ -68,6 +71,10 @@ export class Bench {
     this.mask = maskFor(env, spec.project.root);
     this.name = nextRunName(spec.state, role);
     this.folder = runFolder(spec, role);
+  }
+
+  get secrets(): Map<string, string> {
+    return secretsOf(this.#equipment.env);
   }
 
   get run(): Run {
@@ -139,6 +146,9 @@ export class Bench {
         ...setting,
         outputFolder: join(this.folder, "output"),
         onProgress: (line, step) => this.announce("proof", line, step),
+        byproducts: "byproducts",
+        onAltered: (changes) =>
+          changes.forEach(({ path, after }) => this.#disputed.set(path, after)),
         onFilesChanged: () => this.ledger.emit("stirred", this.spec),
         ready: () => this.ready(signal),
       },
@@ -153,8 +163,27 @@ export class Bench {
     return {
       ...seen,
       commit: await this.commitOf(seen.tree),
-      remarks: [...remarks, ...reviewProofs(this.checkout, seen.proofs)],
+      remarks: [
+        ...remarks,
+        ...reviewProofs(this.checkout, seen.proofs),
+        ...(await this.#byproductRemarks()),
+      ],
     };
+  }
+
+  /** One of them could be a file of the owner's that the product needs. */
+  async #byproductRemarks(): Promise<string[]> {
+    const { project } = this.spec;
+    const there = (checkoutNotes(project).read().byproducts ?? []).filter((path) =>
+      existsSync(join(project.root, path)),
+    );
+    const git = there.length > 0 && this.checkout instanceof GitCheckout && this.checkout.git;
+    const loose = git ? (await git.status(there)).untracked : there;
+    return loose.length > 0
+      ? [
+          `These appeared while a probe or check ran, and are not part of the change: ${someOf(loose)}.`,
+        ]
+      : [];
   }
 
   async commitOf(tree: string): Promise<string | null> {
@@ -179,10 +208,21 @@ export class Bench {
     return commitMessage(kind, `${lead}${this.spec.state.title}`, this.spec.id);
   }
 
+  /** Changes that are not known to be the agent's, unless it has written the file since. */
+  async disputed(): Promise<string[]> {
+    if (this.#disputed.size === 0) return [];
+    const { changes } = await this.account();
+    return changes
+      .filter(({ path, after }) => this.#disputed.get(path) === after)
+      .map(({ path }) => path);
+  }
+
   /** Notes the uncommitted product as this spec's own. With a message, it goes into the next commit. */
   async leave(message?: string): Promise<void> {
     const { tree, uncommitted } = await this.checkout.latest();
-    specNotes(this.spec).update({ left: uncommitted.length > 0 ? { tree, message } : undefined });
+    specNotes(this.spec).update({
+      left: uncommitted.length > 0 ? { tree, message, except: await this.disputed() } : undefined,
+    });
   }
 }
 

@@ -48,7 +48,7 @@ export async function dirtyTree(
   const { left } = specNotes(spec).read();
   // Only a builder, or the run itself, takes up work that is not on its way into a commit.
   const mayTakeUp = role === "builder" || spec.state.run || left?.message;
-  const { others } = await splitUncommitted(checkout, snapshot, mayTakeUp ? left?.tree : undefined);
+  const { others } = await splitUncommitted(checkout, snapshot, mayTakeUp ? left : undefined);
   if (others.length === 0) return undefined;
   return {
     type: "hold",

@@ -46,7 +46,9 @@ export async function proveAndCommit(
       bench.signal,
       AbortSignal.timeout(Math.ceil(bench.config.proof.timeoutSeconds * 1000)),
     ]);
-    const outcome = await commitPaths(checkout.git, (await checkout.latest()).uncommitted, {
+    const disputed = await bench.disputed();
+    const paths = (await checkout.latest()).uncommitted.filter((path) => !disputed.includes(path));
+    const outcome = await commitPaths(checkout.git, paths, {
       message,
       hooks: true,
       signal,

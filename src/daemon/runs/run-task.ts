@@ -99,7 +99,7 @@ export class RunTask {
     const work = leavesWork ? { specId: spec.id, specDirectory: config.specDirectory } : undefined;
 
     // `maestro prove` may have the checkout, or the guardian of a daemon that has just died.
-    while (!(this.#tenancy = takeCheckout(spec.project, work))) {
+    while (!(this.#tenancy = await takeCheckout(spec.project, work))) {
       if (signal.aborted) return undefined;
       await sleep(25);
     }
@@ -150,6 +150,11 @@ export class RunTask {
     else this.#onScreened();
     if (hold || (await roleSteps[role].prepare?.(bench)) === false) return false;
 
+    // Checks that ran again may have formatted files.
+    const later =
+      role === "verifier" && (await dirtyTree(git, await checkout.latest(), spec, role));
+    if (later) return bench.record(later).then(() => false);
+
     if (!latestResult(spec.state, "builder")) await agent.checkEveryRole();
     const { model, notices } = await agent.open();
     const snapshot = await checkout.latest();
@@ -170,6 +175,7 @@ export class RunTask {
       notices,
       maxAttempts: config.maxAttempts,
       branch: this.branch,
+      head: snapshot.head,
       tree,
       briefing,
     });

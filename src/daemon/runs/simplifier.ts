@@ -4,10 +4,12 @@ import { failedChecks, verdicts, type Evidence, type Proof } from "../../../mach
 import { proofNames } from "../../../machines/shortfalls.js";
 import { mergeChanges } from "../../../machines/state.js";
 import { recordedTrials, type Trial } from "../../../machines/trials.js";
+import { TRAILER } from "../../documents/commit-message.js";
 import { someOf } from "../../documents/text.js";
 import { planBreakage } from "../../proof/breakage.js";
 import { touchesTests } from "../../proof/review.js";
 import { fingerprintOf } from "../../store/contract-files.js";
+import { specNotes } from "../../store/notes.js";
 import { freshSavedPath } from "../../store/saved.js";
 import { GitCheckout } from "../../workspace/git-checkout.js";
 import { SIMPLIFIER_OFF } from "../view/status.js";
@@ -38,6 +40,9 @@ export const simplifierSteps: RoleSteps = {
     const verified = spec.state.evidence?.proofs ?? [];
     const { changes } = await bench.account();
     if (changes.length === 0) return finish(bench, { outcome: "done" });
+
+    if ((await committedByOthers(bench)).length > 0)
+      return undo(bench, "The product was committed to during its run.");
 
     const isTest = await Promise.all(
       changes.map((change) => touchesTests(checkout, config.proof.testFiles, change)),
@@ -71,8 +76,8 @@ export const simplifierSteps: RoleSteps = {
       ? undo(bench, message)
       : finish(bench, { outcome: "skipped", reason: message }),
 
-  async tidy(bench) {
-    await revertEdits(bench);
+  async tidy(bench, how) {
+    if (how === "pause") noteUndoing(bench, await revertEdits(bench));
   },
 };
 
@@ -123,22 +128,50 @@ function lossIn(evidence: Evidence, verified: Proof[]): string | undefined {
   return check && `After its edits the check \`${check.command}\` failed.`;
 }
 
-/** Returns the name of the patch that keeps the edits, if there were any. */
+/** Commits made during the run are the owner's, and are never undone. */
+async function committedByOthers({ checkout, run }: Bench): Promise<string[]> {
+  return run.head && checkout instanceof GitCheckout
+    ? checkout.committedSince(run.head, TRAILER)
+    : [];
+}
+
+/** Returns the path of the patch that keeps the edits, if there were any. */
 async function revertEdits(bench: Bench): Promise<string | null> {
   const { checkout, run, spec } = bench;
   await bench.ready();
   const { tree } = await checkout.snapshot();
-  if (tree === run.tree || !(checkout instanceof GitCheckout)) return null;
+  const owners = await committedByOthers(bench);
+  const edits = (await checkout.changes(run.tree, tree)).filter(
+    ({ path }) => !owners.includes(path),
+  );
+  if (edits.length === 0 || !(checkout instanceof GitCheckout)) return null;
+
   const patch = freshSavedPath(spec.project, `${spec.id}-${run.name}.patch`);
   await checkout.savePatch(run.tree, tree, patch);
-  await checkout.revert(tree, run.tree);
+  await checkout.revert(edits, run.tree);
   await checkout.snapshot();
-  await bench.leave(bench.commitMessage("revert", "undo the simplifier's edits to "));
-  return basename(patch);
+  if (owners.length === 0)
+    await bench.leave(bench.commitMessage("revert", "undo the simplifier's edits to "));
+  return patch;
+}
+
+function noteUndoing({ spec }: Bench, patch: string | null): void {
+  if (patch)
+    specNotes(spec).update({
+      notice: `The edits made during the simplifier's run were undone, and are kept in ${patch}`,
+    });
 }
 
 async function undo(bench: Bench, reason: string): Promise<void> {
-  await finish(bench, { outcome: "undone", reason, patch: await revertEdits(bench) });
+  const patch = await revertEdits(bench);
+  const { tree } = await bench.checkout.latest();
+  if (tree === bench.run.tree)
+    return finish(bench, { outcome: "undone", reason, patch: patch && basename(patch) });
+  noteUndoing(bench, patch);
+  await bench.record(
+    { type: "stop-run", account: await bench.account() },
+    { type: "notice-product-change", tree },
+  );
 }
 
 async function finish(

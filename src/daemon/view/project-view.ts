@@ -101,7 +101,8 @@ export class ProjectView {
     if (head === null) return null;
     if (heads && branch !== this.#now.branch)
       return "The branch was switched since this spec last moved.";
-    if (heads?.length === 0) return "A branch switch ended its run.";
+    if (heads?.length === 0)
+      return "Its run was cut off by a branch switch, or during a Git operation.";
     return heads?.includes(head)
       ? null
       : "Its log arrived through Git, so nothing starts by itself.";

@@ -6,10 +6,10 @@ import { criteriaOf, dueRole } from "../../../machines/state.js";
 import { parseSpec, type ParsedSpec } from "../../documents/spec.js";
 import { someOf } from "../../documents/text.js";
 import type { SpecDetail, SpecStatus } from "../../protocol/status.js";
-import { fingerprintOf, SPEC_FILE } from "../../store/contract-files.js";
+import { fingerprintOf, hasContract, SPEC_FILE } from "../../store/contract-files.js";
 import { decisionProblems } from "../../store/decision-files.js";
 import { readText } from "../../store/files.js";
-import { specNotes } from "../../store/notes.js";
+import { specNotes, type SpecNotes } from "../../store/notes.js";
 import { savedPath } from "../../store/saved.js";
 import type { SpecLog } from "../../store/spec-log.js";
 import { nextStep } from "./next-step.js";
@@ -38,7 +38,7 @@ export function statusOf(view: ProjectView, presence: Presence, spec: SpecLog): 
       ? hold?.code !== "git-busy"
       : !hold && !summary && !!(run ?? dueRole(spec.state));
   const working = isMoving && !waitsForPerson;
-  const { commitProblem } = specNotes(spec).read();
+  const notes = specNotes(spec).read();
   const usage = run && presence.busyWith() === spec ? presence.usage : null;
   const { journal } = view.now;
   return {
@@ -58,8 +58,8 @@ export function statusOf(view: ProjectView, presence: Presence, spec: SpecLog): 
     },
     brokenFiles: journal?.specId === spec.id ? journal.files.map(({ path }) => path) : [],
     problems: summary ? [] : decisionProblems(spec),
-    uncommitted: !!commitProblem,
-    warnings: warningsOf(spec, commitProblem),
+    uncommitted: !!notes.commitProblem || (!!notes.left && !summary),
+    warnings: warningsOf(spec, notes),
     spent: {
       ...spent,
       tokens: spent.tokens + (usage?.tokens ?? 0),
@@ -83,19 +83,26 @@ export function detailOf(view: ProjectView, presence: Presence, spec: SpecLog): 
 
 /** Adds a warning where a finished spec's evidence no longer describes its files. It reads them all. */
 export function withChangesSince(spec: SpecLog, status: SpecStatus): SpecStatus {
-  const changed = Object.entries(spec.state.finish?.fingerprints ?? {})
-    .filter(([path, fingerprint]) => fingerprintOf(join(spec.project.root, path)) !== fingerprint)
-    .map(([path]) => path);
-  if (changed.length === 0) return status;
-  const warning = `Changed since the candidate was proven: ${someOf(changed)}. \`maestro prove\` or \`maestro reopen --verify\` checks it again.`;
-  return { ...status, warnings: [...status.warnings, warning] };
+  const { fingerprints = {}, contractHash } = spec.summary?.candidate ?? {};
+  const changed = Object.keys(fingerprints).filter(
+    (path) => fingerprintOf(join(spec.project.root, path)) !== fingerprints[path],
+  );
+  const warnings = [
+    changed.length > 0 &&
+      `Changed since the candidate was proven: ${someOf(changed)}. \`maestro prove\` or \`maestro reopen --verify\` checks it again.`,
+    contractHash &&
+      !hasContract(spec, contractHash) &&
+      "The contract was edited after it was proven. `maestro approve` has the new one built.",
+  ].filter((warning) => typeof warning === "string");
+  return { ...status, warnings: [...status.warnings, ...warnings] };
 }
 
-function warningsOf(spec: SpecLog, commitProblem: string | undefined): string[] {
+function warningsOf(spec: SpecLog, { commitProblem, notice }: SpecNotes): string[] {
   const { summary } = spec;
   const simplifier = summary?.simplifier;
   return [
     ...((!summary && spec.state.run?.notices) || []),
+    notice,
     commitProblem && `Not committed yet: ${commitProblem}\nMend that, then run \`maestro commit\`.`,
     simplifier?.reason &&
       simplifier.reason !== SIMPLIFIER_OFF &&
