@@ -1,4 +1,6 @@
+// Contributors bring their own agents. Probes name the tests that matter; CI runs them all.
 export default {
-  checks: ["npm run lint", "npm test"],
-  proof: { timeoutSeconds: 900 },
+  builder: { agent: "external" },
+  verifier: { agent: "external" },
+  checks: ["npm run lint"],
 };
