@@ -1,4 +1,4 @@
-import type { CommandEntry, CommandGroup } from "./command.js";
+import type { CommandEntry, CommandGroup, Commands } from "./command.js";
 
 const owner = () => import("./commands/owner.js");
 const read = () => import("./commands/read.js");
@@ -28,6 +28,13 @@ export const catalog: Record<string, Record<string, CommandEntry | CommandGroup>
       summary: "Check the repository, the config, the agents and their models",
       example: "maestro doctor",
       load: async () => (await import("./commands/doctor.js")).doctor,
+    },
+    completion: {
+      args: "bash|zsh|fish",
+      summary: "Print the script that makes Tab complete these commands",
+      example: 'eval "$(maestro completion bash)"',
+      options: { "line TEXT": "Print the completions of this line instead; the script asks so" },
+      load: async () => (await import("./commands/completion.js")).completionOf(commands),
     },
   },
   "Write and decide": {
@@ -194,4 +201,6 @@ export const catalog: Record<string, Record<string, CommandEntry | CommandGroup>
   },
 };
 
-export const commands = new Map(Object.values(catalog).flatMap((group) => Object.entries(group)));
+export const commands: Commands = new Map(
+  Object.values(catalog).flatMap((group) => Object.entries(group)),
+);

@@ -45,3 +45,5 @@ export interface CommandEntry {
 export interface CommandGroup extends Omit<CommandEntry, "load"> {
   subcommands(): Promise<Record<string, CommandEntry>>;
 }
+
+export type Commands = Map<string, CommandEntry | CommandGroup>;

@@ -10,7 +10,7 @@ export const overview = (): string =>
     "Maestro takes an approved spec to a proven change. Agents do the work; a daemon runs the proof.",
     ...Object.entries(catalog).map(
       ([group, entries]) =>
-        `${paint.bold(group)}\n${columns(Object.entries(entries).map(([name, { summary }]) => [name.padEnd(8), summary]))}`,
+        `${paint.bold(group)}\n${columns(Object.entries(entries).map(([name, { summary }]) => [name.padEnd(10), summary]))}`,
     ),
     "ID is a spec's id or a unique part of one. Leave it out where only one spec fits.\nEvery command takes --help and --json.",
   ].join("\n\n");
