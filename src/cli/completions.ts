@@ -30,10 +30,16 @@ export async function completionsOf(
   if (value) return startingRight(literalsIn(value));
   if (partial.startsWith("-")) return startingRight(options.map(([name = ""]) => name));
 
-  const [argument = ""] = entry.args?.split(" ") ?? [];
+  const takesValue = (word?: string) => options.some(([name, its]) => its && name === word);
+  const given = words.filter(
+    (word, index) => index > 0 && !word.startsWith("-") && !takesValue(words[index - 1]),
+  );
+  const argument = entry.args?.split(" ")[given.length] ?? "";
   if (!/\bID\b/.test(argument)) return startingRight(literalsIn(argument));
   const ids = new SpecStore(project, readTrust(project).specDirectory).ids();
-  return ids.filter((id) => id.includes(partial));
+  const matching = ids.filter((id) => id.includes(partial));
+  // A shell would replace the typed part with the date that several ids share. Any part names a spec.
+  return matching.length > 1 ? matching.map((id) => id.slice(id.indexOf(partial))) : matching;
 }
 
 /** Help writes choices as `start|stop`, and placeholders in capitals. */

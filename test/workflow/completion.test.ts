@@ -16,6 +16,7 @@ test("commands complete", () => {
   const sandbox = new Sandbox();
   expect(offered(sandbox, "maestro re")).toEqual(["reopen", "repair", "report"]);
   expect(offered(sandbox, "maestro daemon st")).toEqual(["start", "status", "stop"]);
+  expect(offered(sandbox, "maestro daemon start ")).toEqual([]);
   expect(offered(sandbox, "maestro runmaestro pl")).toEqual(["plan"]);
 });
 
@@ -34,6 +35,9 @@ test("spec ids complete by any part, and nothing is started or run for it", () =
     "maestro.config.ts": 'throw new Error("It ran.");',
   });
   expect(offered(sandbox, "maestro approve app")).toEqual(["20270101-090000-apples"]);
+  expect(offered(sandbox, "maestro approve p")).toEqual(["pears", "pples"]);
+  expect(offered(sandbox, "maestro wait --timeout 5 pe")).toEqual(["20270101-090001-pears"]);
+  expect(offered(sandbox, "maestro approve apples ")).toEqual([]);
   expect(sandbox.processes()).toEqual([]);
 });
 
