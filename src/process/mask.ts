@@ -26,17 +26,23 @@ export function secretsOf(env: NodeJS.ProcessEnv): Map<string, string> {
 
 /** Hides the values of secret-looking variables, and this machine's folders, from text that is committed. */
 export function maskFor(env: NodeJS.ProcessEnv, root: string): Mask {
-  const replacements = new Map<string, string>([
-    [`${root}/`, ""],
-    [root, "."],
-  ]);
-  if (env.HOME && env.HOME.length > 1) replacements.set(`${env.HOME}/`, "~/");
-
-  for (const [value, name] of secretsOf(env)) replacements.set(value, `[masked ${name}]`);
-  const longestFirst = [...replacements.keys()].toSorted((a, b) => b.length - a.length);
-  const pattern = new RegExp(
-    longestFirst.map((text) => text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")).join("|"),
+  const secrets = secretsOf(env);
+  const secret = new RegExp(
+    [...secrets.keys()]
+      .toSorted((a, b) => b.length - a.length)
+      .map(literal)
+      .join("|") || "(?!)",
     "g",
   );
-  return (text) => text.replace(pattern, (match) => replacements.get(match) ?? match);
+  // Only a whole path counts: a project in /app must not change "src/app/page.ts" or "/apple".
+  const folder = (path = "/") =>
+    new RegExp(path === "/" ? "(?!)" : `(?<![\\w.-])${literal(path)}(?![\\w-]|\\.\\w)(/?)`, "g");
+  const [inRoot, inHome] = [folder(root), folder(env.HOME || undefined)];
+  return (text) =>
+    text
+      .replace(secret, (value) => `[masked ${secrets.get(value)}]`)
+      .replace(inRoot, (_, slash) => (slash ? "" : "."))
+      .replace(inHome, "~$1");
 }
+
+const literal = (text: string) => text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
