@@ -47,32 +47,10 @@ function factsOf(state: WorkflowState, event: TimedEvent): Partial<WorkflowState
     case "run-requested":
       return { hold: null, requested: true };
     case "run-started": {
-      const {
-        run: name,
-        at: startedAt,
-        role,
-        agent,
-        model,
-        notices,
-        maxAttempts,
-        branch,
-        head,
-        tree,
-        briefing,
-      } = event;
-      const begun = {
-        name,
-        role,
-        agent,
-        model,
-        notices,
-        maxAttempts,
-        branch,
-        head,
-        tree,
-        briefing,
-        startedAt,
-      };
+      const { run: name, at: startedAt, role, agent, model, notices, maxAttempts } = event;
+      const { branch, head, tree, briefing } = event;
+      const agentFacts = { role, agent, model, notices, maxAttempts };
+      const begun = { name, startedAt, ...agentFacts, branch, head, tree, briefing };
       return {
         run: { ...begun, attempt: 1, crashes: 0, handoff: null, rejected: [] },
         requested: false,

@@ -9,12 +9,15 @@ export interface Problem {
 export const listProblems = (file: string, problems: Problem[]): string =>
   problems.map(({ line, message }) => `${file}:${line}: ${message}`).join("\n");
 
+/** Text that is pasted from a terminal brings these along, unseen. */
+const COLOUR_CODE = new RegExp(`${String.fromCharCode(27)}\\[[\\d;]*m`, "g");
+
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-/** The text of a saved file, less its BOM and with `\n` line ends. */
+/** The text of a saved file, less its BOM and any colour codes, and with `\n` line ends. */
 export function decodeText(bytes: Uint8Array, file: string): string {
   try {
-    return utf8.decode(bytes).replace(/\r\n?/g, "\n");
+    return utf8.decode(bytes).replace(/\r\n?/g, "\n").replace(COLOUR_CODE, "");
   } catch (cause) {
     throw new Refusal("USAGE", `${file} is not UTF-8 text.`, "Save it again as UTF-8.", { cause });
   }

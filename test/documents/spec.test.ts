@@ -97,6 +97,7 @@ test.each(
     "a fenced probe": (text) => text.replace(/ `(node.*)`/, "\n  ```sh\n  $1\n  ```"),
     "a comment after the probe": (text) => text.replace("test.js`", "test.js` <!-- fast -->"),
     "a details block": (text) => text.replace("### AC2", "<details>\n### AC2"),
+    "colour codes": (text) => text.replaceAll(/^#.*/gm, "\x1b[1;32m$&\x1b[0m"),
     "no-break spaces": (text) => text.replaceAll("### ", "###\u00a0").replaceAll(": ", ":\u00a0"),
     Prettier: (text) =>
       format(text, { parser: "markdown", proseWrap: "always", printWidth: 45 }).then((done) =>
