@@ -13,8 +13,8 @@ import { ProjectView } from "./view/project-view.js";
 import { Watcher } from "./watcher.js";
 
 const LIFE_CHECK_MS = 2000;
-/** The command that started the daemon goes first. */
-const SETTLING_MS = 200;
+/** The command that started the daemon goes first. Tending finds whatever is saved meanwhile. */
+const SETTLING_MS = 20;
 
 /** Resolves when the daemon serves. The caller holds the daemon's lock, and so owns the socket's path. */
 export async function serve(project: Project): Promise<void> {
@@ -50,12 +50,11 @@ export async function serve(project: Project): Promise<void> {
   const watcher = new Watcher(engine);
   const app = createServer(ledger, createHandlers(engine, exit));
   rmSync(project.socket, { force: true });
-  await watcher.start();
   // Queued before the first request can be, so that a handoff finds its run taken up again.
   const tended = engine.tend(new Set([...watcher.watchedIds(), ...uncommitted]));
   await app.listen({ path: project.socket });
   chmodSync(project.socket, 0o600);
   await tended;
   logger.info({ version, root: project.root }, "serving");
-  setTimeout(() => void watcher.tendUnwatched(), SETTLING_MS);
+  setTimeout(() => void watcher.start(), SETTLING_MS);
 }

@@ -34,11 +34,12 @@ export class Watcher {
   constructor(engine: Engine) {
     this.#engine = engine;
     const { ledger } = engine;
+    this.#choose();
     ledger.on("recorded", ({ id }) => {
       if (this.#unwatched.has(id)) this.#renewSoon();
     });
     ledger.on("tended", () => {
-      if (this.#setting && this.#setting !== this.#currentSetting()) this.#renewSoon();
+      if (this.#setting !== this.#currentSetting()) this.#renewSoon();
     });
     setInterval(() => {
       void engine.tend(this.watchedIds());
@@ -46,8 +47,9 @@ export class Watcher {
     }, SWEEP_MS);
   }
 
-  /** Looks over the specs that are not watched, a few at a time, so that no command has to wait. */
-  async tendUnwatched(): Promise<void> {
+  /** Begins to watch. Then it looks over the other specs, a few at a time, so that no command has to wait. */
+  async start(): Promise<void> {
+    await this.#queueRenewal();
     const ids = [...this.#unwatched];
     for (let start = 0; start < ids.length; start += SLICE) {
       await this.#engine.tend(ids.slice(start, start + SLICE));
@@ -56,17 +58,22 @@ export class Watcher {
     this.#engine.ledger.view.store.summaries.save();
   }
 
-  /** Resolves when saves are heard. */
-  async start(): Promise<void> {
-    const { view, logger } = this.#engine.ledger;
-    const { root } = view.project;
-    const { folder } = view.store;
+  /** Settles which specs are watched. */
+  #choose(): void {
+    const { view } = this.#engine.ledger;
     const finished = view.store.all().filter((spec) => {
       spec.forget();
       return spec.summary;
     });
     this.#unwatched = new Set(finished.slice(0, -FINISHED_WATCHED).map(({ id }) => id));
     this.#setting = this.#currentSetting();
+  }
+
+  /** Resolves when saves are heard. */
+  async #watch(): Promise<void> {
+    const { view, logger } = this.#engine.ledger;
+    const { root } = view.project;
+    const { folder } = view.store;
 
     // Anchored at the root: a watch on the spec directory itself goes deaf when Git recreates it.
     const isWanted = (path: string) =>
@@ -144,20 +151,23 @@ export class Watcher {
 
   #renewSoon(): void {
     clearTimeout(this.#renewal);
-    this.#renewal = setTimeout(() => {
-      this.#renewed = this.#renewed
-        .then(() => this.#renew())
-        .catch((error: unknown) =>
-          this.#engine.ledger.logger.error({ err: error }, "could not renew the watcher"),
-        );
-    }, RENEWAL_DELAY_MS);
+    this.#renewal = setTimeout(() => void this.#queueRenewal(), RENEWAL_DELAY_MS);
+  }
+
+  #queueRenewal(): Promise<void> {
+    return (this.#renewed = this.#renewed
+      .then(() => this.#renew())
+      .catch((error: unknown) =>
+        this.#engine.ledger.logger.error({ err: error }, "could not renew the watcher"),
+      ));
   }
 
   /** chokidar shares handles between watchers, so the old ones close first. Tending covers the gap. */
   async #renew(): Promise<void> {
     await Promise.all(this.#watchers.map((watcher) => watcher.close()));
     this.#engine.ledger.view.refresh();
-    await this.start();
+    this.#choose();
+    await this.#watch();
     await this.#engine.tend(this.watchedIds());
   }
 }

@@ -61,20 +61,30 @@ export class ProjectView {
   }
 
   holdOf(spec: SpecLog): Hold | null {
-    if (spec.summary) return null;
+    return this.standingOf(spec).hold;
+  }
+
+  /** Both follow from the contract on disk, which is read once for them. */
+  standingOf(spec: SpecLog): { hold: Hold | null; decision?: DecisionFile } {
+    if (spec.summary) return { hold: null };
     const { state, damage } = spec;
     const { trust, gitBusy } = this.#now;
-    const wouldMove = () => !!state.run || !!dueRole(state) || isSubmitted(this.openDecision(spec));
+    const contractChange = this.contractChange(spec);
+    // A changed contract comes before any question.
+    const needsApproval = state.phase === "drafting-spec" || contractChange;
+    const decision = damage ? undefined : needsApproval ? approvalFile(spec) : questionsFile(spec);
     const foreign = this.foreignCause(spec);
-    return holdOf(state, {
+    const wouldMove = () => !!state.run || !!dueRole(state) || isSubmitted(decision);
+    const hold = holdOf(state, {
       damage: damage?.message ?? null,
       gitBusy,
-      contractChange: this.contractChange(spec),
+      contractChange,
       distrust: trust.distrust,
       stall: this.stalls.get(spec.id) ?? null,
       foreign: foreign && wouldMove() ? foreign : null,
       autoRun: trust.autoRun,
     });
+    return { hold, decision };
   }
 
   /** How the contract differs from the approved one, where that stops the spec. */
@@ -108,12 +118,9 @@ export class ProjectView {
       : "Its log arrived through Git, so nothing starts by itself.";
   }
 
-  /** The file that waits for the owner. A changed contract comes before any question. */
+  /** The file that waits for the owner. */
   openDecision(spec: SpecLog): DecisionFile | undefined {
-    if (spec.summary || spec.damage) return undefined;
-    return spec.state.phase === "drafting-spec" || this.contractChange(spec)
-      ? approvalFile(spec)
-      : questionsFile(spec);
+    return this.standingOf(spec).decision;
   }
 }
 

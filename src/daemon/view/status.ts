@@ -30,8 +30,7 @@ export function statusOf(view: ProjectView, presence: Presence, spec: SpecLog): 
   const { summary } = spec;
   const { title, phase, spent } = summary ?? spec.state;
   const run = summary ? null : spec.state.run;
-  const hold = view.holdOf(spec);
-  const decision = view.openDecision(spec);
+  const { hold, decision } = view.standingOf(spec);
   const waitsForPerson = run?.agent === "external" && !run.handoff;
   const isMoving =
     presence.busyWith() === spec
