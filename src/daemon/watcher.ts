@@ -7,7 +7,7 @@ import type { Engine } from "./engine.js";
 
 const DEBOUNCE_MS = 4;
 const RENEWAL_DELAY_MS = 100;
-const SWEEP_MS = 30_000;
+const SWEEP_MS = 60_000;
 const SLICE = 20;
 
 /** Watching costs memory by the file, so only this many of the finished specs are watched. */
