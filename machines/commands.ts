@@ -33,6 +33,6 @@ export type Command =
   | ({ type: "finish" } & Facts<"simplification-completed">)
   | ({ type: "notice-product-change" } & Facts<"product-changed">)
   | ({ type: "fail-run" } & Facts<"run-failed">)
-  | ({ type: "stop-run" } & Facts<"run-stopped">);
+  | { type: "stop-run"; account?: Account };
 
 export type CommandOf<Type extends Command["type"]> = Extract<Command, { type: Type }>;

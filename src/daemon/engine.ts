@@ -69,7 +69,10 @@ export class Engine implements Presence {
       : undefined;
   }
 
-  /** Tends these specs, or the unfinished ones and those with a commit to make. It never rejects: one spec's trouble holds it, and no other. */
+  /**
+   * Tends these specs, or the unfinished ones and those with a commit to make. It never rejects:
+   * one spec's trouble holds it, and no other.
+   */
   tend(ids?: Iterable<string>): Promise<void> {
     const { view, logger } = this.ledger;
     return this.ledger
@@ -77,11 +80,10 @@ export class Engine implements Presence {
         const { task } = this;
         if (task && !view.now.gitBusy && view.now.branch !== task.branch)
           return task.interrupt("branch-switch");
-        for (const spec of ids
+        const specs = ids
           ? [...ids].flatMap((id) => view.store.get(id) ?? [])
-          : view.store
-              .all()
-              .filter((each) => !each.summary || specNotes(each).read().uncommitted)) {
+          : view.store.all().filter((each) => !each.summary || specNotes(each).read().uncommitted);
+        for (const spec of specs) {
           if (this.#troubled.delete(spec.id)) view.stalls.delete(spec.id);
           await this.#tendOne(spec).catch((error: unknown) => {
             this.#troubled.add(spec.id);

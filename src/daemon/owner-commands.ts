@@ -66,8 +66,7 @@ export class OwnerCommands {
         );
       }
       if (spec.pinned) throw wrongPhase("approve", spec.state);
-      if (spec.state.run)
-        this.#ledger.record(spec, { type: "stop-run", account: { changes: [], usage: null } });
+      if (spec.state.run) this.#ledger.record(spec, { type: "stop-run" });
       this.#ledger.record(spec, command);
     });
   }
@@ -198,7 +197,7 @@ export class OwnerCommands {
     if (!run) return false;
     const { branch } = this.#view.now;
     if (run.branch !== branch || !existsSync(runFolder(spec, run.role))) {
-      this.#ledger.record(spec, { type: "stop-run", account: { changes: [], usage: null } });
+      this.#ledger.record(spec, { type: "stop-run" });
       return false;
     }
     specNotes(spec).update({ heads: [spec.history.head], branch, suspended: true });

@@ -28,8 +28,8 @@ export async function commitPaths(
   if (paths.length === 0) return { kind: "nothing" };
   // `--no-verify` would still run two of the hooks.
   const withoutHooks = ["-c", "core.hooksPath=/dev/null"];
-  // Collecting garbage is left to the owner's own commits, where it surprises nobody.
   const mark = newMark();
+  // Collecting garbage is left to the owner's own commits, where it surprises nobody.
   const settings = ["-c", "maintenance.auto=false", ...(hooks ? [] : withoutHooks)];
   let input: string | undefined;
   let isCommitting = false;

@@ -198,7 +198,7 @@ export class RunTask {
       !isAccountedFor &&
       (await dirtyTree(committing(config, checkout), await checkout.snapshot(), spec, role));
     if (hold) {
-      await bench.record({ type: "stop-run", account: { changes: [], usage: null } }, hold);
+      await bench.record({ type: "stop-run" }, hold);
       return false;
     }
     if (!suspended && run.crashes >= MAX_CRASH_RESUMES) {
