@@ -77,11 +77,11 @@ async function commitRecords(
   const settings = Object.entries(GIT_SETTINGS)
     .filter(([name, text]) => readBytes(join(view.store.folder, name))?.toString() === text)
     .map(([name]) => spec.nameOf(`../${name}`));
-  const { changed, untracked } = await git.status([spec.nameOf(), ...settings]);
+  const status = await git.status([spec.nameOf(), ...settings]);
   if (spec.differsFromDisk) return { kind: "nothing" };
 
   const isRecord = recordTest(spec);
-  const paths = [...changed, ...untracked].filter(
+  const paths = [...status.changed, ...status.untracked].filter(
     (path) => settings.includes(path) || isRecord(relative(spec.nameOf(), path)),
   );
   const last = spec.events.at(-1);
@@ -89,7 +89,7 @@ async function commitRecords(
   return commitPaths(git, paths, {
     message: commitMessage("chore(maestro)", `${what}: ${spec.state.title}`, spec.id),
     hooks: false,
-    tracked: !paths.some((path) => untracked.includes(path)),
+    status,
     signal,
   });
 }

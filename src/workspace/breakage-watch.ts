@@ -9,9 +9,10 @@ const places = [
   { revision: ":0", name: "the index" },
 ];
 
-export async function whereabouts(git: Git, paths: string[]): Promise<Whereabouts> {
+export async function whereabouts(git: Git, files: { path: string }[]): Promise<Whereabouts> {
+  const paths = git.fromTop(files.map(({ path }) => path));
   const input = places
-    .flatMap(({ revision }) => git.fromTop(paths).map((path) => `${revision}:${path}\n`))
+    .flatMap(({ revision }) => paths.map((path) => `${revision}:${path}\n`))
     .join("");
   const lines = (await git.run(["cat-file", "--batch-check=%(objectname)"], { input })).split("\n");
   return lines.map((line) => (/^\w+$/.test(line) ? line : null));
@@ -26,10 +27,7 @@ export async function whereCaught(
   files: { path: string; original: Buffer | null }[],
   before: Whereabouts,
 ): Promise<string | undefined> {
-  const after = await whereabouts(
-    git,
-    files.map(({ path }) => path),
-  );
+  const after = await whereabouts(git, files);
   const lookups = places.flatMap((place) => files.map((file) => ({ ...place, ...file })));
   for (const [index, { revision, name, path, original }] of lookups.entries()) {
     if (

@@ -10,13 +10,17 @@ export interface Snapshot {
   head: string | null;
   /** Product files that differ from that commit. Always empty without Git. */
   uncommitted: string[];
+  /** By `performance.now()`. */
+  takenAt: number;
 }
 
 /** The project's files, with Git or without. Paths are from the project root. */
 export interface Checkout {
   readonly root: string;
   readonly rules: ProductRules;
-  /** Looks at every file, which in a large project is the dearest thing that Maestro does. */
+  /** From about 10,000 files on, a look at them all is the dearest thing that Maestro does. */
+  readonly isLarge: boolean;
+  /** Looks at every file. */
   snapshot(): Promise<Snapshot>;
   /** The last snapshot again, for when nothing has run since it was taken. */
   latest(): Promise<Snapshot>;

@@ -1,7 +1,14 @@
-import { rmSync } from "node:fs";
-import { join } from "node:path";
 import { newMark, sweep } from "../process/sweep.js";
-import { GitFailure, nulSeparated, splitNul, type Git, type GitOptions } from "./git.js";
+import { commitDirectly, type CommitRequest } from "./direct-commit.js";
+import { isDisplaced } from "./disk-paths.js";
+import {
+  GitFailure,
+  nulSeparated,
+  splitNul,
+  WITHOUT_HOOKS,
+  type Git,
+  type GitOptions,
+} from "./git.js";
 import { outwaitIndexLock } from "./repository.js";
 
 export type CommitOutcome =
@@ -9,51 +16,41 @@ export type CommitOutcome =
   /** `rejected` is the word of a hook. `blocked` is anything else: a lock, the identity, signing. */
   | { kind: "rejected" | "blocked"; message: string };
 
-export interface CommitOptions {
-  message: string;
-  hooks: boolean;
-  /** The caller knows that Git tracks every path, so they need not be staged first. */
-  tracked?: boolean;
-  signal?: AbortSignal;
-}
-
 const PATHS_FROM_INPUT = ["--pathspec-from-file=-", "--pathspec-file-nul"];
 
 /** Commits these paths as they are on disk, and no others. The owner's staged work stays staged. */
 export async function commitPaths(
   git: Git,
   paths: string[],
-  { message, hooks, tracked, signal }: CommitOptions,
+  { signal, ...request }: CommitRequest & Pick<GitOptions, "signal">,
 ): Promise<CommitOutcome> {
   if (paths.length === 0) return { kind: "nothing" };
-  // `--no-verify` would still run two of the hooks.
-  const withoutHooks = ["-c", "core.hooksPath=/dev/null"];
+  const { message, hooks, status } = request;
+  const { isLarge, repository } = git;
+  const needsStaging = !status || paths.some((path) => status.untracked.includes(path));
   const mark = newMark();
   // Collecting garbage is left to the owner's own commits, where it surprises nobody.
-  const settings = ["-c", "maintenance.auto=false", ...(hooks ? [] : withoutHooks)];
-  let input: string | undefined;
-  let isCommitting = false;
+  const settings = ["-c", "maintenance.auto=false", ...(hooks ? [] : WITHOUT_HOOKS)];
+  const commit = [...settings, "commit", `--message=${message}`];
+  let staged: string[] | undefined;
   try {
-    await outwaitIndexLock(git.repository);
-    const dropped = hooks ? await git.ignored(paths) : [];
-    if (dropped.length > 0) {
-      isCommitting = true;
-      await commitDropping(git, paths, dropped, [...settings, "commit", `--message=${message}`], {
+    await outwaitIndexLock(repository);
+    const displaced = new Set(paths.filter((path) => isDisplaced(repository, path)));
+    const dropped = hooks ? await git.ignored(paths.filter((path) => !displaced.has(path))) : [];
+    if (isLarge && dropped.length === 0 && (await commitDirectly(git, paths, request)))
+      return { kind: "made" };
+
+    const kept = paths.filter((path) => !dropped.includes(path));
+    staged = needsStaging ? await stageChanged(git, kept) : kept;
+    if (staged.length + dropped.length === 0) return { kind: "nothing" };
+    if (displaced.size + dropped.length > 0)
+      await commitFromOwnIndex(git, staged, dropped, commit, { signal, mark });
+    else
+      await git.run([...commit, "--only", ...PATHS_FROM_INPUT], {
+        input: pathspecs(git, staged),
         signal,
         mark,
       });
-      return { kind: "made" };
-    }
-    const staged = tracked ? git.fromTop(paths) : await stageChanged(git, paths);
-    if (staged.length === 0) return { kind: "nothing" };
-
-    isCommitting = true;
-    input = nulSeparated(staged.map((path) => `:(literal)${path}`));
-    await git.run([...settings, "commit", "--only", `--message=${message}`, ...PATHS_FROM_INPUT], {
-      input,
-      signal,
-      mark,
-    });
     return { kind: "made" };
   } catch (error) {
     if (!(error instanceof GitFailure)) throw error;
@@ -62,50 +59,49 @@ export async function commitPaths(
     // With no hook to object, exit 1 means that there was nothing to commit after all.
     if (!hooks && error.exitCode === 1) return { kind: "nothing" };
     // Left staged, the paths would slip into the owner's next commit.
-    if (input && !tracked)
+    if (staged?.[0] && (needsStaging || isLarge))
       await git
-        .run([...withoutHooks, "reset", "--quiet", ...PATHS_FROM_INPUT], { input })
+        .run([...WITHOUT_HOOKS, "reset", "--quiet", ...PATHS_FROM_INPUT], {
+          input: pathspecs(git, staged),
+        })
         .catch(() => {});
     // Git's own failures exit 128.
     return {
-      kind: isCommitting && error.exitCode === 1 ? "rejected" : "blocked",
+      kind: staged && error.exitCode === 1 ? "rejected" : "blocked",
       message: error.message,
     };
   }
 }
 
-/** Returns those of the paths that then differ from HEAD, from the top of the working tree. */
+const pathspecs = (git: Git, paths: string[]) =>
+  nulSeparated(git.fromTop(paths).map((path) => `:(literal)${path}`));
+
+/** Returns those of the paths that then differ from HEAD. */
 async function stageChanged(git: Git, paths: string[]): Promise<string[]> {
-  const ours = new Set(git.fromTop(paths));
   await git.stage(paths);
-  return splitNul(await git.run(["diff", "--cached", "--name-only", "--no-renames", "-z"])).filter(
-    (path) => ours.has(path),
+  const differing = new Set(
+    splitNul(await git.run(["diff", "--cached", "--name-only", "--no-renames", "-z"])),
   );
+  return paths.filter((path) => differing.has(git.repository.prefix + path));
 }
 
 /**
- * `commit --only` takes every path from disk, also one that was untracked and ignored on purpose,
- * such as a file of secrets. So this commit is made from an index of its own.
+ * `commit --only` takes every path from disk. It fails on a file that has become a folder, and it
+ * would commit one that was `dropped`: untracked and ignored on purpose, such as a file of secrets.
  */
-async function commitDropping(
+async function commitFromOwnIndex(
   git: Git,
-  paths: string[],
+  kept: string[],
   dropped: string[],
   commit: string[],
   options: GitOptions,
 ): Promise<void> {
-  const index = join(git.repository.gitDir, `maestro-index-${process.pid}`);
-  const kept = paths.filter((path) => !dropped.includes(path));
-  try {
+  await git.withIndex(async (index) => {
     await git.run(["read-tree", "HEAD"], { index });
-    await git.run(["update-index", "--force-remove", "-z", "--stdin"], {
-      index,
-      input: nulSeparated(git.fromTop(dropped)),
-    });
-    if (kept.length > 0) await git.stage(kept, index);
+    await git.forget(dropped, index);
+    await git.stage(kept, index);
     await git.run(commit, { ...options, index });
-    if (kept.length > 0) await git.stage(kept);
-  } finally {
-    rmSync(index, { force: true });
-  }
+  });
+  // A hook may have rewritten them.
+  await git.stage(kept);
 }

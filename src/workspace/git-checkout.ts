@@ -1,31 +1,34 @@
-import { randomUUID } from "node:crypto";
-import { copyFileSync, rmSync, statSync, utimesSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
 import type { Change } from "../../machines/events.js";
 import type { Project } from "../config/project.js";
 import { isSettled, statKey, type Checkout, type Snapshot } from "./checkout.js";
-import { nulSeparated, splitNul, type Git } from "./git.js";
+import { nulSeparated, splitNul, type Entry, type Git } from "./git.js";
+import { graft, storeFiles, type Edits } from "./graft.js";
 import type { ProductRules } from "./product.js";
 
-/** Snapshots are Git trees, written through a private index. The owner's is only ever read. */
+/** Snapshots are Git trees, made from HEAD and what differs from it. The index is only ever read. */
 export class GitCheckout implements Checkout {
   readonly root: string;
   readonly rules: ProductRules;
   readonly git: Git;
-  readonly #stateDir: string;
   #latest: Snapshot | undefined;
   /** How the uncommitted files of the latest snapshot looked, if that says enough about them. */
   #key: string | undefined;
 
-  constructor({ root, stateDir }: Project, rules: ProductRules, git: Git) {
+  constructor({ root }: Project, rules: ProductRules, git: Git) {
     this.root = root;
     this.rules = rules;
     this.git = git;
-    this.#stateDir = stateDir;
+  }
+
+  get isLarge(): boolean {
+    return this.git.isLarge;
   }
 
   async snapshot(): Promise<Snapshot> {
-    const { head, changed, untracked, removed } = await this.git.status([""]);
+    const takenAt = performance.now();
+    const { head, changed, untracked, removed, committed } = await this.git.status([""]);
     const tracked = changed.filter((path) => this.rules.admits(path));
     const uncommitted = [...new Set([...tracked, ...this.rules.select(untracked)])];
     const stats = uncommitted.map((path) => statKey(join(this.root, path)));
@@ -38,12 +41,12 @@ export class GitCheckout implements Checkout {
     const isSame = latest && this.#key === key && (await this.#holdSameProduct(latest.head, head));
     const tree = isSame
       ? latest.tree
-      : await this.#writeTree(async (index) => {
-          this.#copyOwnersIndex(index);
-          if (present.length > 0) await this.git.stage(present, index);
-        });
+      : await this.#productTree(head, [
+          ...(await storeFiles(this.git, present, committed)),
+          ...withoutAll(uncommitted.filter((path) => gone.has(path))),
+        ]);
     this.#key = isSettledNow ? key : undefined;
-    return (this.#latest = { tree, head, uncommitted });
+    return (this.#latest = { tree, head, uncommitted, takenAt });
   }
 
   async latest(): Promise<Snapshot> {
@@ -52,8 +55,7 @@ export class GitCheckout implements Checkout {
 
   /** The product as the snapshot's commit holds it. */
   async committedTree({ tree, head, uncommitted }: Snapshot): Promise<string> {
-    if (uncommitted.length === 0) return tree;
-    return this.#writeTree((index) => this.git.run(["read-tree", head ?? "--empty"], { index }));
+    return uncommitted.length === 0 ? tree : this.#productTree(head, []);
   }
 
   /** The latest commit that changed the product. */
@@ -67,9 +69,7 @@ export class GitCheckout implements Checkout {
 
   async changes(from: string, to: string): Promise<Change[]> {
     if (from === to) return [];
-    const fields = splitNul(
-      await this.git.run(["diff-tree", "-r", "-z", "--no-renames", from, to]),
-    );
+    const fields = await this.#diffTrees("--no-renames", from, to);
     const changes: Change[] = [];
     for (let index = 0; index < fields.length; index += 2) {
       const [before = null, after = null] = (fields[index] ?? "")
@@ -114,7 +114,7 @@ export class GitCheckout implements Checkout {
       if (!before) rmSync(join(this.root, path), { force: true });
     const paths = this.git.fromTop(changes.filter(({ before }) => before).map(({ path }) => path));
     if (paths.length === 0) return;
-    await this.#withIndex(async (index) => {
+    await this.git.withIndex(async (index) => {
       await this.git.run(["read-tree", `--prefix=${this.git.repository.prefix}`, earlier], {
         index,
       });
@@ -134,59 +134,39 @@ export class GitCheckout implements Checkout {
   }
 
   async filesNamed(name: string): Promise<string[]> {
-    const listed = await this.git.run([
-      "ls-tree",
-      "-r",
-      "-z",
-      "--name-only",
-      (await this.latest()).tree,
-    ]);
-    return splitNul(listed).filter(
-      (path) => `/${path}`.endsWith(`/${name}`) && this.rules.admits(path),
-    );
+    const { prefix } = this.git.repository;
+    // With the option Git says so when there is none, which spares simple-git its sleep.
+    const args = ["ls-files", "-z", "--error-unmatch", "--", `:(glob)**/${name}`];
+    const tracked = splitNul(await this.git.run(args, { answers: [1] }))
+      .filter((path) => path.startsWith(prefix))
+      .map((path) => path.slice(prefix.length));
+    return [...new Set([...tracked, ...(await this.latest()).uncommitted])]
+      .filter(
+        (path) =>
+          basename(path) === name && this.rules.admits(path) && existsSync(join(this.root, path)),
+      )
+      .toSorted();
   }
 
   /** Most commits between two snapshots hold only records. */
   async #holdSameProduct(a: string | null, b: string | null): Promise<boolean> {
     if (!a || !b || a === b) return a === b;
     const records = this.git.fromTop(this.rules.records);
-    const changed = splitNul(
-      await this.git.run(["diff-tree", "-r", "-z", "--name-only", a, b]).catch(() => "?"),
-    );
+    const changed = await this.#diffTrees("--name-only", a, b).catch(() => ["?"]);
     return changed.every((path) => records.some((record) => path.startsWith(`${record}/`)));
   }
 
-  /** The copy keeps the index's time, by which Git finds edits made in the same second. */
-  #copyOwnersIndex(copy: string): void {
-    const owners = join(this.git.repository.gitDir, "index");
-    const stats = statSync(owners, { throwIfNoEntry: false });
-    if (!stats) return;
-    copyFileSync(owners, copy);
-    utimesSync(copy, stats.atime, stats.mtime);
+  /** With an empty index, since Git would read the owner's for nothing. */
+  #diffTrees(...args: string[]): Promise<string[]> {
+    return this.git.withIndex(async (index) =>
+      splitNul(await this.git.run(["diff-tree", "-r", "-z", ...args], { index })),
+    );
   }
 
-  #writeTree(fill: (index: string) => Promise<unknown>): Promise<string> {
-    const { prefix } = this.git.repository;
-    return this.#withIndex(async (index) => {
-      await fill(index);
-      const remove =
-        "--literal-pathspecs rm --cached -r --force --sparse --ignore-unmatch --".split(" ");
-      await this.git.run([...remove, ...this.git.fromTop(this.rules.records)], { index });
-      // A subfolder with no files at all has no tree of its own.
-      const tree = await this.git.run(["write-tree", `--prefix=${prefix}`], {
-        index,
-        answers: prefix ? [128] : [],
-      });
-      return (tree || (await this.git.run(["hash-object", "-t", "tree", "/dev/null"]))).trim();
-    });
-  }
-
-  async #withIndex<Result>(use: (index: string) => Promise<Result>): Promise<Result> {
-    const index = join(this.#stateDir, `index-${randomUUID()}`);
-    try {
-      return await use(index);
-    } finally {
-      rmSync(index, { force: true });
-    }
+  #productTree(head: string | null, edits: Iterable<[string, Entry | null]>): Promise<string> {
+    const product: Edits = new Map([...edits, ...withoutAll(this.rules.records)]);
+    return graft(this.git, head, product, this.git.repository.prefix);
   }
 }
+
+const withoutAll = (paths: string[]) => paths.map((path): [string, null] => [path, null]);

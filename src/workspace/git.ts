@@ -1,4 +1,8 @@
+import { randomUUID } from "node:crypto";
+import { rmSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { simpleGit } from "simple-git";
+import { isDisplaced, isInNestedRepository } from "./disk-paths.js";
 import type { Repository } from "./repository.js";
 
 export class GitFailure extends Error {
@@ -21,6 +25,9 @@ export interface GitOptions {
   answers?: number[];
 }
 
+/** A file's mode and the id of its content, with a space between. */
+export type Entry = string;
+
 export interface Status {
   head: string | null;
   /** Tracked files, staged or not. */
@@ -28,11 +35,19 @@ export interface Status {
   untracked: string[];
   /** Those of `changed` that are gone from the index, whether or not they are still on disk. */
   removed: string[];
+  /** What HEAD holds of those of `changed` that it has. */
+  committed: Map<string, Entry>;
 }
+
+/** The index of about 10,000 files. */
+const LARGE_INDEX_BYTES = 1024 * 1024;
 
 /** Set inside hooks and aliases. They would point Git at some other repository or index. */
 const LOCATION =
   /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX|OBJECT_DIRECTORY|\w+_PATHSPECS)$/;
+
+/** `--no-verify` would still run two of the hooks. */
+export const WITHOUT_HOOKS = ["-c", "core.hooksPath=/dev/null"];
 
 export const nulSeparated = (paths: string[]): string => paths.map((path) => `${path}\0`).join("");
 
@@ -42,10 +57,18 @@ export const splitNul = (output: string): string[] => output.split("\0").filter(
 export class Git {
   readonly repository: Repository;
   readonly #env: NodeJS.ProcessEnv;
+  readonly #scratch: string;
 
-  constructor(repository: Repository, env: NodeJS.ProcessEnv) {
+  /** Private indexes are kept in the folder `scratch`. */
+  constructor(repository: Repository, env: NodeJS.ProcessEnv, scratch: string) {
     this.repository = repository;
+    this.#scratch = scratch;
     this.#env = Object.fromEntries(Object.entries(env).filter(([name]) => !LOCATION.test(name)));
+  }
+
+  get isLarge(): boolean {
+    const index = statSync(join(this.repository.gitDir, "index"), { throwIfNoEntry: false });
+    return !!index && index.size > LARGE_INDEX_BYTES;
   }
 
   /** Paths from the project root, as Git wants them: from the top of the working tree. */
@@ -98,6 +121,16 @@ export class Git {
     }
   }
 
+  /** Lends an index that is empty at first. */
+  async withIndex<Result>(use: (index: string) => Promise<Result>): Promise<Result> {
+    const index = join(this.#scratch, `index-${randomUUID()}`);
+    try {
+      return await use(index);
+    } finally {
+      rmSync(index, { force: true });
+    }
+  }
+
   /** What differs from HEAD at or below `paths`. It takes no lock on the index. */
   async status(paths: string[]): Promise<Status> {
     const output = await this.run([
@@ -110,12 +143,20 @@ export class Git {
       ...this.fromTop(paths).map((path) => path || "."),
     ]);
     const entries = splitNul(output);
-    const pathsOf = (entry: RegExp) =>
-      entries.flatMap((each) => entry.exec(each)?.[1]?.slice(this.repository.prefix.length) ?? []);
+    const own = (path = "") => path.slice(this.repository.prefix.length);
+    const matches = (pattern: RegExp) =>
+      entries.map((entry) => pattern.exec(entry)).filter((match) => match !== null);
+    const pathsOf = (pattern: RegExp) => matches(pattern).map(([, path]) => own(path));
     return {
       head: /^# branch\.oid (\w+)/.exec(entries[0] ?? "")?.[1] ?? null,
       changed: pathsOf(/^(?:1(?: \S+){7}|u(?: \S+){9}) (.*)$/s),
       removed: pathsOf(/^1 D\S(?: \S+){6} (.*)$/s),
+      committed: new Map(
+        matches(/^1 \S+ \S+ (1\d+) \d+ \d+ (\w+) \w+ (.*)$/s).map(([, mode, id, path]) => [
+          own(path),
+          `${mode} ${id}`,
+        ]),
+      ),
       // A name that ends in a slash is a repository of its own.
       untracked: pathsOf(/^\? (.*[^/])$/s),
     };
@@ -137,18 +178,41 @@ export class Git {
     );
   }
 
-  /** Those of `paths` that Git ignores and does not track. */
+  /** Those of `paths` that Git ignores and does not track, or that lie in a submodule. */
   async ignored(paths: string[]): Promise<string[]> {
-    const input = nulSeparated(this.fromTop(paths).map((path) => `./${path}`));
-    const args = ["check-ignore", "--verbose", "--non-matching", "-z", "--stdin"];
-    // Four fields a path, of which the third is the pattern. A path in a submodule ends the list.
-    const fields = (await this.run(args, { input, answers: [1, 128] })).split("\0");
-    return paths.filter((_, index) => !/^(!|$)/.test(fields[index * 4 + 2] ?? "submodule"));
+    // Reading the index is most of the work, and few paths need it.
+    const matched = new Set(await this.#checkIgnore(paths, "--no-index"));
+    const doubtful = paths.filter(
+      (path) => matched.has(path) || isInNestedRepository(this.repository, path),
+    );
+    return this.#checkIgnore(doubtful);
   }
 
   /** Makes an index agree with the working tree about these paths. */
   async stage(paths: string[], index?: string): Promise<void> {
-    const args = "update-index --add --remove --replace --verbose -z --stdin".split(" ");
-    await this.run(args, { input: nulSeparated(this.fromTop(paths)), index });
+    const displaced = new Set(paths.filter((path) => isDisplaced(this.repository, path)));
+    await this.forget([...displaced], index);
+    const rest = paths.filter((path) => !displaced.has(path));
+    await this.#updateIndex(["--add", "--remove", "--replace"], rest, index);
+  }
+
+  /** Takes these paths out of an index, whatever is on disk. */
+  forget(paths: string[], index?: string): Promise<void> {
+    return this.#updateIndex(["--force-remove"], paths, index);
+  }
+
+  async #updateIndex(options: string[], paths: string[], index?: string): Promise<void> {
+    if (paths.length === 0) return;
+    const input = nulSeparated(this.fromTop(paths));
+    await this.run(["update-index", ...options, "--verbose", "-z", "--stdin"], { input, index });
+  }
+
+  async #checkIgnore(paths: string[], ...options: string[]): Promise<string[]> {
+    if (paths.length === 0) return [];
+    const input = nulSeparated(this.fromTop(paths).map((path) => `./${path}`));
+    const args = ["check-ignore", "--verbose", "--non-matching", "-z", "--stdin", ...options];
+    // Four fields a path, of which the third is the pattern. A path in a submodule ends the list.
+    const fields = (await this.run(args, { input, answers: [1, 128] })).split("\0");
+    return paths.filter((_, index) => !/^(!|$)/.test(fields[index * 4 + 2] ?? "submodule"));
   }
 }

@@ -7,10 +7,10 @@ import type { ProductRules } from "./product.js";
 import { findRepository } from "./repository.js";
 
 /** Null without a repository, and without the `git` program. */
-export function openGit({ root }: Project, env: NodeJS.ProcessEnv): Git | null {
+export function openGit({ root, stateDir }: Project, env: NodeJS.ProcessEnv): Git | null {
   const repository = findRepository(root);
   return repository && which.sync("git", { nothrow: true, path: env.PATH })
-    ? new Git(repository, env)
+    ? new Git(repository, env, stateDir)
     : null;
 }
 
