@@ -16,7 +16,7 @@ const WORDS =
   );
 
 let draws = 0;
-const random = (below) =>
+export const random = (below) =>
   createHash("sha256").update(`${SEED} ${draws++}`).digest().readUInt32BE() % below;
 export const words = (count) =>
   Array.from({ length: count }, () => WORDS[random(WORDS.length)]).join(" ");

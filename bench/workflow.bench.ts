@@ -2,20 +2,20 @@ import { test } from "vitest";
 import { handOff, installPi, onPi, scriptModels, writeAll } from "../test/support/model.js";
 import { edit, FILES } from "../test/support/shop.js";
 import { median, NODE_START, report, timeInTurn } from "./measure.js";
-import { openShop, specText } from "./projects.js";
+import { openShop, random, specText, words } from "./projects.js";
 
-/** Work on `count` criteria that a `grep` proves, so that probes cost next to nothing. */
-function job(count, probeOf = (word) => `grep -qx ${word} words.txt`) {
-  const words = Array.from({ length: count }, (_, index) => `word${index + 1}x`);
+/** Work on `count` criteria, each in a file of its own. A `grep` proves it, and costs next to nothing. */
+function job(count, probeOf = (file) => `grep -q built ${file}`) {
+  const files = Array.from({ length: count }, (_, index) => `work/${index}.txt`);
   const claims = (replacement) =>
-    words.map((word, index) => ({
+    files.map((file, index) => ({
       id: `AC${index + 1}`,
-      probe: probeOf(word),
-      breakage: edit(word, replacement, "words.txt"),
+      probe: probeOf(file),
+      breakage: edit("built", replacement, file),
     }));
   return {
     spec: specText(count),
-    write: { "words.txt": words.join("\n") },
+    write: Object.fromEntries(files.map((file) => [file, `built: ${words(50)}\n`])),
     builder: { status: "done", summary: "Built.", acceptanceCriteria: claims("") },
     verifier: { summary: "Verified.", acceptanceCriteria: claims("other") },
     simplifier: { summary: "Left as it is." },
@@ -24,7 +24,7 @@ function job(count, probeOf = (word) => `grep -qx ${word} words.txt`) {
 
 /** Agents that are one `curl` each, and note the time that they take. */
 async function instantShop({ spec, write, ...handoffs }, files = FILES) {
-  const agent = `a=$EPOCHREALTIME; cp "$SANDBOX/words.txt" "$SANDBOX/w"; [ $MAESTRO_ROLE != builder ] || cp "$SANDBOX/w" words.txt
+  const agent = `a=$EPOCHREALTIME; [ $MAESTRO_ROLE != builder ] || cp -r "$SANDBOX/work" .
 curl -s --unix-socket "$MAESTRO_SOCKET" -H "authorization: Bearer $MAESTRO_RUN_TOKEN" -d "@$SANDBOX/$MAESTRO_ROLE.json" -w '%{time_total}' -o /dev/null http://x/v1/specs/-/handoff > "$SANDBOX/asked"
 echo $a $EPOCHREALTIME $(< "$SANDBOX/asked") >> "$SANDBOX/agent-times"`;
   const role = { command: ["bash", "-c", agent] };
@@ -32,7 +32,7 @@ echo $a $EPOCHREALTIME $(< "$SANDBOX/asked") >> "$SANDBOX/agent-times"`;
     files,
     config: { builder: role, verifier: role, simplifier: role },
   });
-  shop.write({ "../words.txt": write["words.txt"] });
+  shop.at("..").write(write);
   for (const [name, handoff] of Object.entries(handoffs))
     shop.write({ [`../${name}.json`]: JSON.stringify({ handoff }) });
   return Object.assign(shop, { spec });
@@ -41,7 +41,7 @@ echo $a $EPOCHREALTIME $(< "$SANDBOX/asked") >> "$SANDBOX/agent-times"`;
 /** From approval to candidate-ready and committed, in ms, less the agents' own time and the probes'. */
 async function overhead(shop) {
   shop.sh(
-    "git rm -q --ignore-unmatch words.txt; git commit -q --allow-empty -m again; git status >/dev/null; rm -f ../agent-times",
+    "git rm -qr --ignore-unmatch work; git commit -q --allow-empty -m again; git status >/dev/null; rm -f ../agent-times",
   );
   const id = await shop.draft(shop.spec);
   const start = performance.now();
@@ -73,28 +73,39 @@ async function medianOverhead(shop) {
 }
 
 test("a whole workflow", async () => {
-  const small = await instantShop(job(3));
+  const small = await instantShop(job(6));
   const [node] = await timeInTurn(small, [NODE_START]);
   const base = await medianOverhead(small);
   report("approval → candidate-ready, less agents and probes", base / node, "Node", 40);
 
-  const files = Object.fromEntries(
-    Array.from({ length: 50_000 }, (_, index) => [`lib/${index % 500}/${index}.txt`, `${index}\n`]),
+  const folders = Array.from({ length: 500 + random(2000) }, () =>
+    words(2 + random(3)).replaceAll(" ", "/"),
   );
-  const large = await instantShop(job(3), files);
-  const more = (await medianOverhead(large)) - base;
-  const [status] = await timeInTurn(large, ["git status"]);
-  report("the same with 50,000 files, in addition", more / status, "git status", 15);
+  const files = Object.fromEntries(
+    Array.from({ length: 50_000 }, (_, index) => [
+      `${folders[index % folders.length]}/${index}.txt`,
+      `${index}\n`,
+    ]),
+  );
+  const large = await instantShop(job(6), files);
+  const reportMore = async (what) => {
+    const more = (await medianOverhead(large)) - base;
+    const [status] = await timeInTurn(large, ["git status"]);
+    report(what, more / status, "git status", 15);
+  };
+  await reportMore("the same with 50,000 files, in addition");
+  large.write({ ".git/hooks/pre-commit": "#!/bin/sh\n" });
+  await reportMore("the same with a pre-commit hook");
 });
 
 test("prove", async () => {
-  const counted = (word) => `echo >> "$SANDBOX/runs"; sleep 0.2; grep -qx ${word} words.txt`;
+  const counted = (file) => `echo >> "$SANDBOX/runs"; sleep 0.2; grep -q built ${file}`;
   const shop = await instantShop(job(10, counted));
   await overhead(shop);
   await shop.maestro("daemon", "stop");
   shop.write({ "../runs": "" });
   await shop.maestro("prove");
-  const loop = `for run in $(seq ${shop.read("../runs").length}); do bash -c '${counted("word1x")}'; done`;
+  const loop = `for run in $(seq ${shop.read("../runs").length}); do bash -c '${counted("work/0.txt")}'; done`;
   const [bare, proven] = await timeInTurn(shop, [loop, "maestro prove"], { rounds: 1 });
   report("prove, 10 criteria with 200 ms probes", proven / bare, "a shell loop", 1.1);
 });

@@ -72,7 +72,7 @@ export class Agent {
 
   /** Returns with this attempt's handoff recorded, or throws. */
   async takeTurn(): Promise<void> {
-    const { spec, ledger, run, signal: runSignal } = this.#bench;
+    const { spec, ledger, run } = this.#bench;
     const hasHandoff = () => !!spec.state.run?.handoff;
     let onRecorded = () => {};
     const handedOff = new Promise<void>((resolve) => {
@@ -100,8 +100,6 @@ export class Agent {
       this.isInTurn = false;
       ledger.off("recorded", onRecorded);
     }
-    await ledger.drained();
-    runSignal.throwIfAborted();
   }
 
   async close(): Promise<void> {

@@ -12,6 +12,7 @@ import { VoidProof } from "../../proof/while-broken.js";
 import { AgentFailure } from "../../runners/port.js";
 import { specNotes } from "../../store/notes.js";
 import type { SpecLog } from "../../store/spec-log.js";
+import type { Snapshot } from "../../workspace/checkout.js";
 import type { Ledger } from "../ledger.js";
 import type { Workshop } from "../workshop.js";
 import { Agent } from "./agent.js";
@@ -27,6 +28,8 @@ export const roleSteps: Record<Role, RoleSteps> = {
   verifier: verifierSteps,
   simplifier: simplifierSteps,
 };
+
+const AT_ONCE_MS = 1000;
 
 /** `suspend` leaves the run open in the log, for the next daemon or the owner's next `run`. */
 export type Interruption = "pause" | "abandon" | "suspend" | "branch-switch";
@@ -126,7 +129,9 @@ export class RunTask {
       while (this.spec.state.run) {
         if (!bench.run.handoff) await agent.takeTurn();
         await bench.ready(bench.signal);
-        await bench.checkout.snapshot();
+        // The handoff's commit holds only records, so it may go on meanwhile.
+        await Promise.all([bench.checkout.snapshot(), this.#ledger.drained()]);
+        bench.signal.throwIfAborted();
         await roleSteps[this.#role].judge(bench);
       }
     } catch (error) {
@@ -144,7 +149,7 @@ export class RunTask {
     const { spec, role, config, checkout } = bench;
     const git = committing(config, checkout);
     await bench.ready(bench.signal);
-    const atFirst = await checkout.snapshot();
+    const atFirst = await firstLook(bench);
     const hold = role !== "simplifier" && (await dirtyTree(git, atFirst, spec, role));
     if (hold) await bench.record(hold);
     else this.#onScreened();
@@ -238,6 +243,16 @@ export class RunTask {
     if (run && run.role !== "verifier" && run.agent !== "external") await bench.leave();
     specNotes(this.spec).update({ suspended: true, ...(isSwitch && { heads: [] }) });
   }
+}
+
+/**
+ * In a large checkout, a run that follows on at once starts from the last one's final snapshot. An
+ * edit made in between is then met as one made a moment later would be.
+ */
+async function firstLook({ spec, checkout }: Bench): Promise<Snapshot> {
+  const followsOn = spec.events.at(-1)?.type.endsWith("-completed");
+  const latest = checkout.isLarge && followsOn && (await checkout.latest());
+  return latest && performance.now() - latest.takenAt < AT_ONCE_MS ? latest : checkout.snapshot();
 }
 
 /** It goes into the log, so what the agent printed is masked, and then cut short. */
