@@ -10,6 +10,7 @@ import {
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { deferredImports, packsOf } from "./packs.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
@@ -20,6 +21,7 @@ const common = {
   write: false,
   metafile: true,
   bundle: true,
+  format: "esm",
   platform: "node",
   target: "node20.19",
   // Some packages' CommonJS builds hide their requires from a bundler.
@@ -27,13 +29,15 @@ const common = {
   minifySyntax: true,
   minifyWhitespace: true,
   external: ["esbuild", "fs-native-extensions"],
+  plugins: [deferredImports("require")],
   logLevel: "error",
 };
 
-/** What people wait for is one function for `launch.cjs`, whose modules start when first imported. */
-const program = {
-  format: "cjs",
-  // Every start reads the whole file, so large libraries that few calls need stay outside it.
+/** A command reads only the parts that it imports. */
+const command = {
+  entryPoints: { cli: "src/cli/main.ts" },
+  splitting: true,
+  minifyIdentifiers: true,
   external: [
     ...common.external,
     "@agentclientprotocol/*",
@@ -41,11 +45,14 @@ const program = {
     "diff",
     "globby",
   ],
-  outExtension: { ".js": ".cjs" },
-  supported: { "dynamic-import": false },
-  define: { "import.meta.url": "bundleUrl" },
-  banner: { js: "(function (require, bundleUrl) {" },
-  footer: { js: "})" },
+  plugins: [deferredImports("import")],
+};
+
+/** One file, since it may outlive its installation. It keeps its names, for the stack traces in its log. */
+const daemon = {
+  entryPoints: { daemon: "src/daemon/main.ts" },
+  // Every start reads the whole file, so large libraries that it seldom or never calls stay outside.
+  external: [...command.external, "@fastify/*-compiler", "light-my-request"],
 };
 
 /** What other programs import, and what starts rarely. */
@@ -59,7 +66,6 @@ const modules = {
     "pi-role": "src/pi/role-extension.ts",
     "pi-subagent": "src/pi/subagent-extension.ts",
   },
-  format: "esm",
   splitting: true,
   banner: {
     js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);',
@@ -75,35 +81,24 @@ export async function bundle() {
       { cause },
     );
   }
-  const builds = [
-    // The daemon keeps its names, for the stack traces in its log.
-    { ...program, entryPoints: { cli: "src/cli/main.ts" }, minifyIdentifiers: true },
-    { ...program, entryPoints: { daemon: "src/daemon/main.ts" } },
-    modules,
-  ];
-  const results = await Promise.all(builds.map((options) => build({ ...common, ...options })));
+  const results = await Promise.all(
+    [modules, command, daemon].map((options) => build({ ...common, ...options })),
+  );
+  const [{ outputFiles }, ...programs] = results;
+  const packs = new Map((await Promise.all(programs.map(packsOf))).flat());
   const inputs = results
     .flatMap(({ metafile }) => Object.keys(metafile.inputs))
     .filter((path) => /^(src|machines)\//.test(path));
 
-  // Chunks are named by their content and never removed, so a running Pi keeps its own.
+  // Modules are named by their content and never removed, so a running Pi keeps its own.
   mkdirSync(dist, { recursive: true });
-  for (const { path, text } of results.flatMap(({ outputFiles }) => outputFiles))
-    publish(basename(path), path.endsWith(".cjs") ? asAscii(text) : text);
+  for (const { path, text } of outputFiles) publish(basename(path), text);
+  for (const [name, text] of packs) publish(name, text);
   for (const name of readdirSync(dist))
-    if (name.endsWith(".cache")) rmSync(join(dist, name), { force: true });
-  publish(
-    "sources",
-    [...new Set(["package.json", "package-lock.json", "bin/bundle.js", ...inputs])].join("\n"),
-  );
+    if (/\.(pack|cache)$/.test(name) && !packs.has(name)) rmSync(join(dist, name), { force: true });
+  const recipe = ["package.json", "package-lock.json", "bin/bundle.js", "bin/packs.js"];
+  publish("sources", [...new Set([...recipe, ...inputs])].join("\n"));
 }
-
-/** esbuild leaves regular expressions as they are, and one wide character doubles the time to read a file. */
-const asAscii = (code) =>
-  code.replace(
-    /[\u0080-\uffff]/g,
-    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
 
 /** Several first commands may be bundling at once. */
 function publish(name, contents) {

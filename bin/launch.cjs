@@ -22,13 +22,30 @@ exports.isOutdated = () => {
     .some((path) => !(timeOf(path) <= built));
 };
 
-/**
- * Runs a program's bundle with V8's code cache, which Node 20 does not keep by itself. A cache
- * holds the functions that have been called, so each command has its own.
- */
+/** Runs a program from its packs. A module starts once, whichever packs hold it. */
 exports.run = (program, command = "") => {
-  const filename = `${root}/dist/${program}.cjs`;
-  const cache = `${filename}.${timeOf(`dist/${program}.cjs`)}.${process.version}.${/^[a-z]*/.exec(command)[0]}.cache`;
+  const url = require("node:url").pathToFileURL(`${root}/dist/${program}.js`).href;
+  const functions = {};
+  const modules = {};
+  const load = (name) => {
+    if (!name.startsWith("./")) return require(name);
+    if (!modules[name]) {
+      if (!functions[name])
+        Object.assign(functions, readPack(`dist/${name.slice(2)}.pack`, command));
+      functions[name]((modules[name] = {}), load, url);
+    }
+    return modules[name].exports;
+  };
+  load(`./${program}.js`);
+};
+
+/**
+ * Through V8's code cache, which Node 20 does not keep by itself. A cache holds the functions that
+ * have been called, so each command has its own.
+ */
+function readPack(path, command) {
+  const filename = `${root}/${path}`;
+  const cache = `${filename}.${timeOf(path)}.${process.version}.${/^[a-z]*/.exec(command)[0]}.cache`;
   const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
   const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
 
@@ -41,5 +58,5 @@ exports.run = (program, command = "") => {
     }
   };
   if (!cachedData || script.cachedDataRejected) process.once("exit", save);
-  script.runInThisContext()(require, require("node:url").pathToFileURL(filename).href);
-};
+  return script.runInThisContext();
+}

@@ -1,12 +1,5 @@
-import * as z from "zod";
+import type { Answer } from "./events.js";
 import type { Escalation, Finding } from "./handoff.js";
-
-export const answerSchema = z.strictObject({
-  id: z.string().describe("The question, such as E1 or F2."),
-  choice: z.string(),
-  reason: z.string().default(""),
-});
-export type Answer = z.infer<typeof answerSchema>;
 
 export interface Question {
   id: string;

@@ -1,13 +1,7 @@
 import type { Criterion } from "./contract.js";
 import { fieldProblems } from "./field-problems.js";
-import {
-  escalationsOf,
-  findingsOf,
-  handoffSchemas,
-  type Claim,
-  type Handoff,
-  type Role,
-} from "./handoff.js";
+import { handoffSchemas, type Claim, type Handoff, type Role } from "./handoff.js";
+import { escalationsOf, findingsOf } from "./handoff-parts.js";
 import { Refusal } from "./refusal.js";
 
 /** Checks all that can be known about a handoff without looking at the checkout. */

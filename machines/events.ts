@@ -1,10 +1,16 @@
 import * as z from "zod";
-import { answerSchema } from "./answers.js";
 import { contractSchema, criterionSchema } from "./contract.js";
 import { evidenceSchema } from "./evidence.js";
 import { escalationSchema, findingSchema, handoffSchema, roles } from "./handoff.js";
 
 export const LOG_VERSION = 1;
+
+export const answerSchema = z.strictObject({
+  id: z.string().describe("The question, such as E1 or F2."),
+  choice: z.string(),
+  reason: z.string().default(""),
+});
+export type Answer = z.infer<typeof answerSchema>;
 
 const changeSchema = z.object({
   path: z.string(),

@@ -1,16 +1,6 @@
 import * as z from "zod";
 import { editSchema } from "./handoff.js";
-
-/** Worst first. */
-export const verdicts = [
-  "failed",
-  "survived",
-  "inconclusive",
-  "stale",
-  "attested",
-  "proven",
-] as const;
-export type Verdict = (typeof verdicts)[number];
+import { verdicts } from "./verdicts.js";
 
 const executionSchema = z.object({
   exitCode: z.number().int().nullable().describe("Null when the time limit ended it."),
@@ -47,11 +37,6 @@ export const evidenceSchema = z.object({
   hookFailure: z.string().optional().describe("What the owner's Git hook said in refusing."),
 });
 export type Evidence = z.infer<typeof evidenceSchema>;
-
-export function verdictOf(criterion: string, proofs: Proof[]): Verdict | "unproven" {
-  const own = proofs.filter((proof) => proof.criterion === criterion);
-  return verdicts.find((verdict) => own.some((proof) => proof.verdict === verdict)) ?? "unproven";
-}
 
 export const stands = ({ verdict }: Proof): boolean =>
   verdict === "proven" || verdict === "attested";

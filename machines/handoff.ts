@@ -136,12 +136,3 @@ export const handoffSchema = z.union([
   handoffSchemas.simplifier,
 ]);
 export type Handoff = z.infer<typeof handoffSchema>;
-
-export const escalationsOf = (handoff: Handoff | null): Escalation[] =>
-  handoff && "escalations" in handoff ? handoff.escalations : [];
-
-export const findingsOf = (handoff: Handoff | null): Finding[] =>
-  handoff && "findings" in handoff ? handoff.findings : [];
-
-export const probeFilesOf = (handoff: Handoff | null): Record<string, string> =>
-  handoff && "files" in handoff ? handoff.files : {};

@@ -1,12 +1,7 @@
 import type { Criterion } from "./contract.js";
-import {
-  failedChecks,
-  stands,
-  verdictOf,
-  type Check,
-  type Evidence,
-  type Proof,
-} from "./evidence.js";
+import type { Check, Evidence, Proof } from "./evidence.js";
+import { verdictOf } from "./verdicts.js";
+import { failedChecks, stands } from "./evidence.js";
 import type { Edit, Escalation, Finding } from "./handoff.js";
 
 export type UnnumberedFinding = Omit<Finding, "id">;

@@ -1,8 +1,9 @@
-import type { Answer } from "./answers.js";
+import type { Answer } from "./events.js";
 import type { Contract, Criterion } from "./contract.js";
 import type { Change, EventOf, Usage } from "./events.js";
 import type { Evidence } from "./evidence.js";
-import { findingsOf, type Escalation, type Finding, type Handoff, type Role } from "./handoff.js";
+import type { Escalation, Finding, Handoff, Role } from "./handoff.js";
+import { findingsOf } from "./handoff-parts.js";
 import type { Phase } from "./phases.js";
 
 export interface Approval {

@@ -1,6 +1,7 @@
 import type { Criterion } from "./contract.js";
 import type { Proof } from "./evidence.js";
-import { probeFilesOf, type Claim, type Edit } from "./handoff.js";
+import type { Claim, Edit } from "./handoff.js";
+import { probeFilesOf } from "./handoff-parts.js";
 import { criteriaOf, latestResult, type WorkflowState } from "./state.js";
 
 /** A proof that has yet to run. Without a probe it is only an observation. */

@@ -1,4 +1,5 @@
-import { needsReason, type Answer } from "../../machines/answers.js";
+import { needsReason } from "../../machines/answers.js";
+import type { Answer } from "../../machines/events.js";
 import type { Escalation, Finding } from "../../machines/handoff.js";
 import { Refusal } from "../../machines/refusal.js";
 import { undecidedResult } from "../../machines/state.js";

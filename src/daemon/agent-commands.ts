@@ -1,7 +1,8 @@
 import { relative } from "node:path";
 import { parseHandoff } from "../../machines/claims.js";
 import { wrongPhase } from "../../machines/decide.js";
-import { escalationsOf, probeFilesOf, type Handoff } from "../../machines/handoff.js";
+import type { Handoff } from "../../machines/handoff.js";
+import { escalationsOf, probeFilesOf } from "../../machines/handoff-parts.js";
 import { limits, refuseOverLimit } from "../../machines/limits.js";
 import { Refusal } from "../../machines/refusal.js";
 import { criteriaOf } from "../../machines/state.js";

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import type { Answer } from "../../machines/answers.js";
+import type { Answer } from "../../machines/events.js";
 import { Refusal } from "../../machines/refusal.js";
 import type { ParsedDecision } from "../documents/decision.js";
 import { listProblems } from "../documents/text.js";

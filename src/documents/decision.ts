@@ -1,4 +1,5 @@
-import { findChoice, needsReason, type Answer, type Question } from "../../machines/answers.js";
+import { findChoice, needsReason, type Question } from "../../machines/answers.js";
+import type { Answer } from "../../machines/events.js";
 import { isFrame, outlineOf, type Box, type Outline, type Section } from "./decision-outline.js";
 import { printable, type Problem } from "./text.js";
 

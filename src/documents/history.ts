@@ -1,4 +1,4 @@
-import type { Answer } from "../../machines/answers.js";
+import type { Answer } from "../../machines/events.js";
 import type { Escalation, Finding } from "../../machines/handoff.js";
 import type { Result, WorkflowState } from "../../machines/state.js";
 

@@ -1,6 +1,7 @@
 import type { Criterion } from "../../machines/contract.js";
 import type { LoggedEvent } from "../../machines/events.js";
-import { verdictOf, type Proof } from "../../machines/evidence.js";
+import type { Proof } from "../../machines/evidence.js";
+import { verdictOf } from "../../machines/verdicts.js";
 import { tellingExcerpt } from "../../machines/shortfalls.js";
 import { criteriaOf, type WorkflowState } from "../../machines/state.js";
 import { answeredEscalations, answeredFindings, answerInWords } from "./history.js";

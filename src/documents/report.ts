@@ -1,5 +1,6 @@
 import type { Criterion } from "../../machines/contract.js";
-import { verdictOf, type Proof } from "../../machines/evidence.js";
+import type { Proof } from "../../machines/evidence.js";
+import { verdictOf } from "../../machines/verdicts.js";
 import { criteriaOf, latestResult, type Result, type WorkflowState } from "../../machines/state.js";
 import { answeredEscalations, answeredFindings, answerInWords } from "./history.js";
 import {

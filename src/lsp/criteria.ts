@@ -6,7 +6,7 @@ import {
   type Position,
 } from "vscode-languageserver";
 import type { Criterion } from "../../machines/contract.js";
-import { verdictOf } from "../../machines/evidence.js";
+import { verdictOf } from "../../machines/verdicts.js";
 import { criteriaOf } from "../../machines/state.js";
 import { readLines } from "../documents/spec-lines.js";
 import { parseSpec } from "../documents/spec.js";

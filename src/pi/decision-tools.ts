@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { answerSchema, matchAnswers, questionsOf, type Answer } from "../../machines/answers.js";
+import { matchAnswers, questionsOf } from "../../machines/answers.js";
+import { answerSchema, type Answer } from "../../machines/events.js";
 import type { Phase } from "../../machines/phases.js";
 import { Refusal } from "../../machines/refusal.js";
 import { undecidedResult, type Result } from "../../machines/state.js";

@@ -1,4 +1,5 @@
-import type { Execution, Verdict } from "../../machines/evidence.js";
+import type { Execution } from "../../machines/evidence.js";
+import type { Verdict } from "../../machines/verdicts.js";
 
 export interface Judgement {
   verdict: Verdict;

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { eventSchema, usageSchema } from "../../machines/events.js";
-import { verdicts } from "../../machines/evidence.js";
+import { verdicts } from "../../machines/verdicts.js";
 import { roles } from "../../machines/handoff.js";
 import { holdCodes } from "../../machines/holds.js";
 import { phases } from "../../machines/phases.js";

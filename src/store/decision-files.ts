@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { questionsOf, type Answer, type Question } from "../../machines/answers.js";
+import { questionsOf, type Question } from "../../machines/answers.js";
+import type { Answer } from "../../machines/events.js";
 import { limits } from "../../machines/limits.js";
 import {
   nextApprovalName,
@@ -9,7 +10,7 @@ import {
   type Result,
   type WorkflowState,
 } from "../../machines/state.js";
-import { renderApproval, renderQuestions } from "../documents/decision-render.js";
+import defer * as blanks from "../documents/decision-render.js";
 import { fillDecision, parseDecision, type ParsedDecision } from "../documents/decision.js";
 import {
   createIfAbsent,
@@ -110,7 +111,7 @@ export class DecisionFile {
   }
 
   #blank(): string {
-    return this.#result ? renderQuestions(this.#result) : renderApproval(this.name);
+    return this.#result ? blanks.renderQuestions(this.#result) : blanks.renderApproval(this.name);
   }
 
   get #problemsPath(): string {

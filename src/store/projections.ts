@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { LOG_VERSION } from "../../machines/events.js";
-import { verdictOf } from "../../machines/evidence.js";
+import { verdictOf } from "../../machines/verdicts.js";
 import { criteriaOf, type Result, type WorkflowState } from "../../machines/state.js";
 import { renderReport } from "../documents/report.js";
 import { pathWithin, readBytes, signatureOf, writeAtomically } from "./files.js";

@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import defer * as childProcess from "node:child_process";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -42,10 +42,12 @@ export function currentBranch(repository: Repository | null): string | null {
   // A reftable repository keeps HEAD in its tables, and this name in the file.
   if (branch !== ".invalid") return branch ?? null;
   return (
-    spawnSync("git", ["branch", "--show-current"], {
-      cwd: repository.top,
-      encoding: "utf8",
-    }).stdout?.trim() || null
+    childProcess
+      .spawnSync("git", ["branch", "--show-current"], {
+        cwd: repository.top,
+        encoding: "utf8",
+      })
+      .stdout?.trim() || null
   );
 }
 

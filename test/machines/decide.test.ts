@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { decide } from "../../machines/decide.js";
-import { verdictOf } from "../../machines/evidence.js";
+import { verdictOf } from "../../machines/verdicts.js";
 import { holdOf } from "../../machines/holds.js";
 import {
   account,

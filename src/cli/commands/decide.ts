@@ -1,4 +1,4 @@
-import type { Answer } from "../../../machines/answers.js";
+import type { Answer } from "../../../machines/events.js";
 import { Refusal } from "../../../machines/refusal.js";
 import { trustedDaemon } from "../access.js";
 import type { Handler } from "../command.js";

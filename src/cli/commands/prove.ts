@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { verdictOf, type Proof } from "../../../machines/evidence.js";
+import type { Proof } from "../../../machines/evidence.js";
+import { verdictOf } from "../../../machines/verdicts.js";
 import { Refusal } from "../../../machines/refusal.js";
 import { describeProof } from "../../../machines/shortfalls.js";
 import { recordedTrials } from "../../../machines/trials.js";

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { holdsUp } from "../../../machines/evidence.js";
-import { escalationsOf } from "../../../machines/handoff.js";
+import { escalationsOf } from "../../../machines/handoff-parts.js";
 import { criteriaOf, latestResult } from "../../../machines/state.js";
 import { claimedTrials } from "../../../machines/trials.js";
 import { checkoutNotes } from "../../store/notes.js";

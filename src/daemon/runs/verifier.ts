@@ -1,4 +1,4 @@
-import { probeFilesOf } from "../../../machines/handoff.js";
+import { probeFilesOf } from "../../../machines/handoff-parts.js";
 import { Refusal } from "../../../machines/refusal.js";
 import { criteriaOf } from "../../../machines/state.js";
 import { claimedTrials, crossTrials, recordedTrials } from "../../../machines/trials.js";

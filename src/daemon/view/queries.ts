@@ -1,10 +1,10 @@
 import { Refusal } from "../../../machines/refusal.js";
 import { undecidedResult } from "../../../machines/state.js";
-import { renderBrief } from "../../documents/brief.js";
-import { renderHtmlReport } from "../../documents/report-html.js";
-import { renderReport } from "../../documents/report.js";
+import defer * as briefs from "../../documents/brief.js";
+import defer * as pages from "../../documents/report-html.js";
+import defer * as reports from "../../documents/report.js";
 import type { OutputOf } from "../../protocol/contracts.js";
-import { fullBrief } from "../../runners/instructions.js";
+import defer * as instructions from "../../runners/instructions.js";
 import type { SpecLog } from "../../store/spec-log.js";
 import type { Fit } from "../../store/spec-store.js";
 import type { ProjectView } from "./project-view.js";
@@ -78,8 +78,8 @@ export class Queries {
       );
     return {
       id: spec.id,
-      markdown: renderReport(spec.id, spec.state),
-      html: html ? renderHtmlReport(spec.id, spec.state, spec.events) : undefined,
+      markdown: reports.renderReport(spec.id, spec.state),
+      html: html ? pages.renderHtmlReport(spec.id, spec.state, spec.events) : undefined,
       next: isCandidate(spec) ? "Review the branch, and merge it when you are content." : next,
     };
   }
@@ -93,7 +93,10 @@ export class Queries {
         `No run is under way: ${spec.id} is ${phase}.`,
         statusOf(this.#view, this.#presence, spec).next,
       );
-    const brief = fullBrief(run.role, renderBrief(spec.state, run, spec.id, spec.nameOf()));
+    const brief = instructions.fullBrief(
+      run.role,
+      briefs.renderBrief(spec.state, run, spec.id, spec.nameOf()),
+    );
     return { id: spec.id, run: run.name, role: run.role, attempt: run.attempt, brief };
   }
 }

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import type { Usage } from "../../../machines/events.js";
-import { verdictOf } from "../../../machines/evidence.js";
+import { verdictOf } from "../../../machines/verdicts.js";
 import { limits } from "../../../machines/limits.js";
 import { criteriaOf, dueRole } from "../../../machines/state.js";
-import { parseSpec, type ParsedSpec } from "../../documents/spec.js";
+import defer * as specs from "../../documents/spec.js";
 import { someOf } from "../../documents/text.js";
 import type { SpecDetail, SpecStatus } from "../../protocol/status.js";
 import { fingerprintOf, hasContract, SPEC_FILE } from "../../store/contract-files.js";
@@ -113,9 +113,11 @@ function warningsOf(spec: SpecLog, { commitProblem, notice }: SpecNotes): string
 /** The one reason for a skip that the owner needs no warning of. */
 export const SIMPLIFIER_OFF = "It is turned off in the config.";
 
-function readDraft(spec: SpecLog): ParsedSpec | undefined {
+function readDraft(spec: SpecLog): specs.ParsedSpec | undefined {
   try {
-    return parseSpec(readText(join(spec.folder, SPEC_FILE), SPEC_FILE, limits.documentBytes) ?? "");
+    return specs.parseSpec(
+      readText(join(spec.folder, SPEC_FILE), SPEC_FILE, limits.documentBytes) ?? "",
+    );
   } catch {
     return undefined; // `maestro check` says what is wrong with it.
   }

@@ -1,0 +1,71 @@
+// A pack is what `launch.cjs` reads for one import: a script with that module and all that it needs,
+// each as a function. V8 can cache a script's code, and Node's module loader is not started for it.
+import { readFile } from "node:fs/promises";
+import { basename } from "node:path";
+import { transform } from "esbuild";
+
+const DEFERRED = /^import defer \* as (\w+) from (".+");$/gm;
+
+/**
+ * `import defer` starts a module when it is first used, which esbuild cannot bundle yet. It makes a
+ * `require` lazy within the bundle, and an `import` a part of its own.
+ */
+export const deferredImports = (load) => ({
+  name: "deferred-imports",
+  setup(build) {
+    const lazy = `const $1 = new Proxy({}, { get: (_, deferredName) => ${load}($2)[deferredName] });`;
+    build.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
+      loader: "ts",
+      contents: (await readFile(path, "utf8")).replace(DEFERRED, lazy),
+    }));
+  },
+});
+
+/** The name and text of each pack of one program. */
+export async function packsOf({ outputFiles, metafile }) {
+  const outputs = new Map(
+    Object.entries(metafile.outputs).map(([path, output]) => [basename(path), output]),
+  );
+  const functions = new Map(
+    await Promise.all(
+      outputFiles.map(async ({ path, text }) => [basename(path), await asFunction(text)]),
+    ),
+  );
+  const needsOf = (name) => {
+    const names = new Set([name]);
+    for (const each of names)
+      for (const { path, kind, external } of outputs.get(each).imports)
+        if (kind === "import-statement" && !external) names.add(basename(path));
+    return names;
+  };
+  const entries = [...outputs.keys()].filter((name) => outputs.get(name).entryPoint);
+  const main = entries.find((name) => outputs.get(name).entryPoint.endsWith("/main.ts"));
+  const loaded = needsOf(main);
+  return entries.map((entry) => {
+    const names = [...needsOf(entry)].filter(
+      (name) => entry === main || name === entry || !loaded.has(name),
+    );
+    const members = names.map((name) => `"./${name}":${functions.get(name)}`);
+    return [`${entry}.pack`, asAscii(`({${members.join(",\n")}})`)];
+  });
+}
+
+async function asFunction(module) {
+  // In a pack every import is synchronous, which a deferred one has to be.
+  const { code } = await transform(module.replace(/\bimport(?=\("[^"]+"\)\[)/g, "require"), {
+    format: "cjs",
+    platform: "node",
+    minifySyntax: true,
+    minifyWhitespace: true,
+    supported: { "dynamic-import": false },
+    define: { "import.meta.url": "bundleUrl" },
+  });
+  return `function(module,require,bundleUrl){"use strict";${code}}`;
+}
+
+/** esbuild leaves regular expressions as they are, and one wide character doubles the time to read a file. */
+const asAscii = (code) =>
+  code.replace(
+    /[\u0080-\uffff]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
