@@ -10,10 +10,20 @@ import {
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { deferredImports, packsOf } from "./packs.js";
+import { commonJs, deferredImports, packsOf } from "./packs.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const dist = join(root, "dist");
+
+/** The package's own search for its binary takes half as long as Node takes to start. */
+const lockBinary = {
+  name: "lock-binary",
+  setup: (build) =>
+    build.onLoad({ filter: /fs-native-extensions\/binding\.js$/ }, () => ({
+      contents: `const binary = ["fs-native-extensions/prebuilds", process.platform + "-" + process.arch, "fs-native-extensions.node"];
+module.exports = require(binary.join("/"));`,
+    })),
+};
 
 const common = {
   absWorkingDir: root,
@@ -28,8 +38,8 @@ const common = {
   mainFields: ["module", "main"],
   minifySyntax: true,
   minifyWhitespace: true,
-  external: ["esbuild", "fs-native-extensions"],
-  plugins: [deferredImports("require")],
+  external: ["esbuild"],
+  plugins: [lockBinary, deferredImports("require")],
   logLevel: "error",
 };
 
@@ -45,11 +55,12 @@ const command = {
     "diff",
     "globby",
   ],
-  plugins: [deferredImports("import")],
+  plugins: [lockBinary, deferredImports("import")],
 };
 
 /** One file, since it may outlive its installation. It keeps its names, for the stack traces in its log. */
 const daemon = {
+  ...commonJs,
   entryPoints: { daemon: "src/daemon/main.ts" },
   // Every start reads the whole file, so large libraries that it seldom or never calls stay outside.
   external: [...command.external, "@fastify/*-compiler", "light-my-request"],

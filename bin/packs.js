@@ -4,6 +4,13 @@ import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
 import { transform } from "esbuild";
 
+export const commonJs = {
+  format: "cjs",
+  platform: "node",
+  supported: { "dynamic-import": false },
+  define: { "import.meta.url": "bundleUrl" },
+};
+
 const DEFERRED = /^import defer \* as (\w+) from (".+");$/gm;
 
 /**
@@ -53,12 +60,9 @@ export async function packsOf({ outputFiles, metafile }) {
 async function asFunction(module) {
   // In a pack every import is synchronous, which a deferred one has to be.
   const { code } = await transform(module.replace(/\bimport(?=\("[^"]+"\)\[)/g, "require"), {
-    format: "cjs",
-    platform: "node",
+    ...commonJs,
     minifySyntax: true,
     minifyWhitespace: true,
-    supported: { "dynamic-import": false },
-    define: { "import.meta.url": "bundleUrl" },
   });
   return `function(module,require,bundleUrl){"use strict";${code}}`;
 }

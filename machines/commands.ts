@@ -1,5 +1,4 @@
-import type { Answer } from "./events.js";
-import type { Account, EventOf, WorkflowEvent } from "./events.js";
+import type { Account, Answer, EventOf, WorkflowEvent } from "./events.js";
 import type { Evidence } from "./evidence.js";
 import type { UnnumberedFinding } from "./shortfalls.js";
 

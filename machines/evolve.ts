@@ -1,4 +1,3 @@
-import { transition } from "xstate";
 import type { Account, WorkflowEvent } from "./events.js";
 import type { Role } from "./handoff.js";
 import { phases, type Phase } from "./phases.js";
@@ -15,8 +14,10 @@ const snapshots = new Map(
 export function nextPhase(phase: Phase, event: WorkflowEvent): Phase | undefined {
   const snapshot = snapshots.get(phase);
   // A snapshot that is done would still take events, so its status is asked first.
-  if (snapshot?.status !== "active" || !snapshot.can(event)) return undefined;
-  return transition(workflowMachine, snapshot, event)[0].value;
+  if (snapshot?.status !== "active") return undefined;
+  // The machine is flat, so the target says it all. `transition` would set up an actor each time.
+  const [taken] = workflowMachine.getTransitionData(snapshot, event);
+  return taken && ((taken.target?.[0]?.key as Phase | undefined) ?? phase);
 }
 
 /** Applies one event. Throws for an event that `decide` could not have produced in this phase. */

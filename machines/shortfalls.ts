@@ -1,7 +1,6 @@
 import type { Criterion } from "./contract.js";
-import type { Check, Evidence, Proof } from "./evidence.js";
+import { failedChecks, stands, type Check, type Evidence, type Proof } from "./evidence.js";
 import { verdictOf } from "./verdicts.js";
-import { failedChecks, stands } from "./evidence.js";
 import type { Edit, Escalation, Finding } from "./handoff.js";
 
 export type UnnumberedFinding = Omit<Finding, "id">;

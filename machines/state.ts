@@ -1,6 +1,5 @@
-import type { Answer } from "./events.js";
+import type { Answer, Change, EventOf, Usage } from "./events.js";
 import type { Contract, Criterion } from "./contract.js";
-import type { Change, EventOf, Usage } from "./events.js";
 import type { Evidence } from "./evidence.js";
 import type { Escalation, Finding, Handoff, Role } from "./handoff.js";
 import { findingsOf } from "./handoff-parts.js";

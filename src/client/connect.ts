@@ -36,7 +36,7 @@ export async function connect({ cwd, onNotice }: ConnectOptions = {}): Promise<C
 
   const deadline = Date.now() + START_TIMEOUT_MS;
   while (Date.now() < deadline) {
-    await launch(project, deadline);
+    if (await launch(project, deadline)) return client;
     // A launch that lost the race for the lock leaves the winner to serve, or to finish stopping.
     for (let poll = 0; poll < 40; poll++) {
       if (await ifServed(client.call("daemon", {}))) return client;
@@ -56,8 +56,8 @@ export async function stopDaemon(client: Client): Promise<number | null> {
 
 export const daemonLogPath = ({ stateDir }: Project): string => join(stateDir, "daemon.log");
 
-/** Resolves when the new process serves, or has found that another one holds the lock. */
-async function launch(project: Project, deadline: number): Promise<void> {
+/** True once the new process serves. False where another one holds the lock, or time is up. */
+async function launch(project: Project, deadline: number): Promise<boolean> {
   const { spawn } = await import("node:child_process");
   prepareStateDir(project);
   const log = openSync(daemonLogPath(project), "a", 0o600);
@@ -68,13 +68,17 @@ async function launch(project: Project, deadline: number): Promise<void> {
   });
   closeSync(log);
   child.unref();
+  // The first request needs it, and there is time now.
+  void import("node:http");
   let timer: NodeJS.Timeout;
-  return new Promise<void>((resolve, reject) => {
-    timer = setTimeout(resolve, deadline - Date.now());
+  return new Promise<boolean>((resolve, reject) => {
+    timer = setTimeout(resolve, deadline - Date.now(), false);
     child.once("error", reject);
-    child.once("exit", (code) => (code ? reject(failedToStart(`It exited ${code}.`)) : resolve()));
+    child.once("exit", (code) =>
+      code ? reject(failedToStart(`It exited ${code}.`)) : resolve(false),
+    );
     child.once("message", ({ error }: { error?: ReturnType<Refusal["toJSON"]> }) =>
-      error ? reject(new Refusal(error.code, error.message, error.hint)) : resolve(),
+      error ? reject(new Refusal(error.code, error.message, error.hint)) : resolve(true),
     );
   }).finally(() => {
     clearTimeout(timer);

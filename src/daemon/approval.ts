@@ -1,6 +1,6 @@
 import type { CommandOf } from "../../machines/commands.js";
 import { Refusal } from "../../machines/refusal.js";
-import { parseSpec } from "../documents/spec.js";
+import defer * as specs from "../documents/spec.js";
 import { listProblems } from "../documents/text.js";
 import { readContract, SPEC_FILE } from "../store/contract-files.js";
 import type { SpecLog } from "../store/spec-log.js";
@@ -8,7 +8,7 @@ import type { SpecLog } from "../store/spec-log.js";
 /** The command that approves the contract as it is on disk. The criteria come from the hashed text. */
 export function approvalOf(spec: SpecLog, keep: boolean): CommandOf<"approve"> {
   const contract = readContract(spec.folder, spec.nameOf());
-  const { title, criteria, problems } = parseSpec(contract.files[0]?.text ?? "");
+  const { title, criteria, problems } = specs.parseSpec(contract.files[0]?.text ?? "");
   if (problems.length > 0) {
     throw new Refusal(
       "INVALID_SPEC",

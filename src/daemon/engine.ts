@@ -11,7 +11,8 @@ import { commitPending } from "./commits.js";
 import { Inbox } from "./inbox.js";
 import type { Ledger } from "./ledger.js";
 import { checkoutBusy, committing } from "./runs/blockers.js";
-import { RunTask, type Interruption } from "./runs/run-task.js";
+import type { Interruption, RunTask } from "./runs/run-task.js";
+import defer * as runs from "./runs/run-task.js";
 import { mendSpecFiles } from "./spec-files.js";
 import { statusOf, type Presence } from "./view/status.js";
 import { Workshop } from "./workshop.js";
@@ -189,7 +190,7 @@ export class Engine implements Presence {
     if (busy) return this.ledger.record(spec, busy);
     if (this.task) return;
 
-    this.task = new RunTask(this.ledger, this.workshop, spec, role, () => this.#readInbox());
+    this.task = new runs.RunTask(this.ledger, this.workshop, spec, role, () => this.#readInbox());
     this.#taskEnded = this.task.ended
       .catch((error: unknown) => this.#stall(spec, error))
       .then(() => {

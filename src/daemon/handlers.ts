@@ -2,9 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { version } from "../config/installation.js";
 import type { OutputOf, RequestOf } from "../protocol/contracts.js";
 import type { Operation } from "../protocol/endpoints.js";
-import { specOfCaller, submitHandoff } from "./agent-commands.js";
+import defer * as agents from "./agent-commands.js";
 import type { Engine } from "./engine.js";
-import { OwnerCommands } from "./owner-commands.js";
+import defer * as owners from "./owner-commands.js";
 import { Queries } from "./view/queries.js";
 import { waitForRest } from "./wait.js";
 
@@ -26,7 +26,7 @@ export type Handlers = {
 
 export function createHandlers(engine: Engine, exit: () => void): Handlers {
   const { view } = engine.ledger;
-  const owner = new OwnerCommands(engine);
+  const owner = () => new owners.OwnerCommands(engine);
   const queries = new Queries(view, engine);
   const fresh = () => (view.refresh(), queries);
 
@@ -58,16 +58,16 @@ export function createHandlers(engine: Engine, exit: () => void): Handlers {
     log: (request) => fresh().log(request),
     report: (request) => fresh().report(request),
 
-    create: (request) => owner.create(request),
-    approve: (request) => owner.approve(request),
-    run: (request) => owner.run(request),
-    decide: (request) => owner.decide(request),
-    reopen: (request) => owner.reopen(request),
-    repair: (request) => owner.repair(request),
-    pause: ({ id }) => owner.halt("pause", id),
-    abandon: ({ id }) => owner.halt("abandon", id),
+    create: (request) => owner().create(request),
+    approve: (request) => owner().approve(request),
+    run: (request) => owner().run(request),
+    decide: (request) => owner().decide(request),
+    reopen: (request) => owner().reopen(request),
+    repair: (request) => owner().repair(request),
+    pause: ({ id }) => owner().halt("pause", id),
+    abandon: ({ id }) => owner().halt("abandon", id),
 
-    brief: async ({ id }, { token }) => queries.brief(await specOfCaller(engine, id, token)),
-    handoff: (request, { token }) => submitHandoff(engine, request, token),
+    brief: async ({ id }, { token }) => queries.brief(await agents.specOfCaller(engine, id, token)),
+    handoff: (request, { token }) => agents.submitHandoff(engine, request, token),
   };
 }

@@ -1,20 +1,20 @@
 import { chmodSync, existsSync, rmSync } from "node:fs";
 import { destination, pino } from "pino";
 import { version } from "../config/installation.js";
-import type { Project } from "../config/project.js";
-import { restoreIfAbandoned } from "../proof/checkout-lock.js";
-import { specNotes } from "../store/notes.js";
+import { journalPath, type Project } from "../config/project.js";
+import defer * as checkoutLock from "../proof/checkout-lock.js";
+import { notedIds, specNotes } from "../store/notes.js";
 import { Engine } from "./engine.js";
 import { createHandlers } from "./handlers.js";
 import { Ledger } from "./ledger.js";
 import { notifyOwner } from "./notifier.js";
 import { createServer } from "./server.js";
 import { ProjectView } from "./view/project-view.js";
-import { Watcher } from "./watcher.js";
+import defer * as watching from "./watcher.js";
 
 const LIFE_CHECK_MS = 2000;
 /** The command that started the daemon goes first. Tending finds whatever is saved meanwhile. */
-const SETTLING_MS = 20;
+const SETTLING_MS = 100;
 
 /** Resolves when the daemon serves. The caller holds the daemon's lock, and so owns the socket's path. */
 export async function serve(project: Project): Promise<void> {
@@ -23,7 +23,7 @@ export async function serve(project: Project): Promise<void> {
     { base: { pid: process.pid }, timestamp: pino.stdTimeFunctions.isoTime },
     destination({ dest: 1, sync: true }).on("error", () => {}),
   );
-  await restoreIfAbandoned(project);
+  if (existsSync(journalPath(project))) await checkoutLock.restoreIfAbandoned(project);
 
   const ledger = new Ledger(new ProjectView(project), logger);
   const engine = new Engine(ledger);
@@ -42,19 +42,17 @@ export async function serve(project: Project): Promise<void> {
   }, LIFE_CHECK_MS).unref();
 
   // A new daemon tries once more what the last one could not commit.
-  const uncommitted = ledger.view.store
-    .ids()
-    .filter((id) => specNotes({ project, id }).read().uncommitted);
-  for (const id of uncommitted) specNotes({ project, id }).update({ commitProblem: undefined });
+  const noted = notedIds(project);
+  for (const notes of noted.map((id) => specNotes({ project, id })))
+    if (notes.read().commitProblem) notes.update({ commitProblem: undefined });
 
-  const watcher = new Watcher(engine);
   const app = createServer(ledger, createHandlers(engine, exit));
   rmSync(project.socket, { force: true });
   // Queued before the first request can be, so that a handoff finds its run taken up again.
-  const tended = engine.tend(new Set([...watcher.watchedIds(), ...uncommitted]));
+  const tended = engine.tend(new Set([...ledger.view.store.idsNotKnownFinished(), ...noted]));
   await app.listen({ path: project.socket });
   chmodSync(project.socket, 0o600);
   await tended;
   logger.info({ version, root: project.root }, "serving");
-  setTimeout(() => void watcher.start(), SETTLING_MS);
+  setTimeout(() => void new watching.Watcher(engine).start(), SETTLING_MS);
 }

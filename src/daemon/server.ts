@@ -18,7 +18,7 @@ import {
   operations,
   type Operation,
 } from "../protocol/endpoints.js";
-import { openApiDocument } from "../protocol/openapi.js";
+import defer * as openApi from "../protocol/openapi.js";
 import type { StreamMessage } from "../protocol/status.js";
 import type { Handlers } from "./handlers.js";
 import type { Ledger } from "./ledger.js";
@@ -39,10 +39,16 @@ const statusCodes: Partial<Record<ErrorCode, number>> = {
 
 const SEE_OPENAPI = `GET ${OPENAPI_PATH} describes every call.`;
 
+const unused = (): never => {
+  throw new Error("No route has a JSON schema.");
+};
+
 export function createServer(ledger: Ledger, handlers: Handlers): FastifyInstance {
   const app = fastify({
     bodyLimit: limits.requestBytes,
     forceCloseConnections: true,
+    // zod checks the requests, and fastify would load its own compilers for nothing.
+    schemaController: { compilersFactory: { buildValidator: unused, buildSerializer: unused } },
     routerOptions: { maxParamLength: 1000 },
   });
   // `curl -d` labels JSON as a form.
@@ -52,7 +58,7 @@ export function createServer(ledger: Ledger, handlers: Handlers): FastifyInstanc
     const { method, path: url } = endpoints[name];
     app.route({ method, url, handler: (request, reply) => handle(name, handlers, request, reply) });
   }
-  app.get(OPENAPI_PATH, () => openApiDocument(version));
+  app.get(OPENAPI_PATH, () => openApi.openApiDocument(version));
   app.get(EVENTS_PATH, (_request, reply) => stream(ledger, reply));
 
   app.setNotFoundHandler(({ method, url }) => {

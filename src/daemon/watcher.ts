@@ -26,7 +26,7 @@ export class Watcher {
   #watchers: FSWatcher[] = [];
   #unwatched = new Set<string>();
   /** What the watchers were set up for. */
-  #setting = "";
+  #setting: string;
   #isTendingSoon = false;
   #renewal: NodeJS.Timeout | undefined;
   #renewed = Promise.resolve();
@@ -34,7 +34,7 @@ export class Watcher {
   constructor(engine: Engine) {
     this.#engine = engine;
     const { ledger } = engine;
-    this.#choose();
+    this.#setting = this.#currentSetting();
     ledger.on("recorded", ({ id }) => {
       if (this.#unwatched.has(id)) this.#renewSoon();
     });
@@ -42,7 +42,7 @@ export class Watcher {
       if (this.#setting !== this.#currentSetting()) this.#renewSoon();
     });
     setInterval(() => {
-      void engine.tend(this.watchedIds());
+      void engine.tend(this.#watchedIds());
       ledger.view.store.summaries.save();
     }, SWEEP_MS);
   }
@@ -123,13 +123,13 @@ export class Watcher {
     return relative(this.#engine.ledger.view.store.folder, path).split("/")[0] ?? "";
   }
 
-  watchedIds(): string[] {
+  #watchedIds(): string[] {
     return this.#engine.ledger.view.store.ids().filter((id) => !this.#unwatched.has(id));
   }
 
   #hint(path: string): void {
     const id = this.#idOf(path);
-    this.#tendSoon(id === "" || id === ".." ? this.watchedIds() : [id]);
+    this.#tendSoon(id === "" || id === ".." ? this.#watchedIds() : [id]);
   }
 
   #tendSoon(ids: string[]): void {
@@ -168,7 +168,7 @@ export class Watcher {
     this.#engine.ledger.view.refresh();
     this.#choose();
     await this.#watch();
-    await this.#engine.tend(this.watchedIds());
+    await this.#engine.tend(this.#watchedIds());
   }
 }
 

@@ -1,4 +1,4 @@
-import { evaluateConfig } from "../config/load.js";
+import defer * as loader from "../config/load.js";
 import { parseConfig, type Config } from "../config/schema.js";
 import { openProduct } from "../proof/product-checkout.js";
 import type { Checkout } from "../workspace/checkout.js";
@@ -21,7 +21,10 @@ export class Workshop {
     const { source, specDirectory } = this.#view.now.trust;
     if (!source) return parseConfig({ specDirectory }, "defaults");
     if (this.#config?.text !== source.text)
-      this.#config = { text: source.text, loaded: evaluateConfig(this.#view.project.root, source) };
+      this.#config = {
+        text: source.text,
+        loaded: loader.evaluateConfig(this.#view.project.root, source),
+      };
     return this.#config.loaded;
   }
 

@@ -1,6 +1,5 @@
 import type { WorkflowEvent } from "../../machines/events.js";
-import type { Evidence } from "../../machines/evidence.js";
-import { failedChecks, stands } from "../../machines/evidence.js";
+import { failedChecks, stands, type Evidence } from "../../machines/evidence.js";
 import { count, oneLine } from "./text.js";
 
 /** One event as a plain sentence, for `log` and the demo. */

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { answerSchema } from "../../machines/events.js";
-import { eventSchema } from "../../machines/events.js";
+import { answerSchema, eventSchema } from "../../machines/events.js";
 import { roles } from "../../machines/handoff.js";
 import { limits } from "../../machines/limits.js";
 import type { Operation } from "./endpoints.js";

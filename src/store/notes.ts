@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Project } from "../config/project.js";
 import { readBytes, writeAtomically } from "./files.js";
@@ -65,6 +65,14 @@ export class Notes<Facts extends object> {
 
 export const specNotes = ({ project, id }: { project: Project; id: string }): Notes<SpecNotes> =>
   new Notes(`${project.stateDir}/specs/${id}.json`);
+
+/** The specs that have notes. Those of a finished spec are dropped once nothing is left to do. */
+export function notedIds({ stateDir }: Project): string[] {
+  const folder = `${stateDir}/specs`;
+  return (existsSync(folder) ? readdirSync(folder) : []).flatMap(
+    (name) => /^(.*)\.json$/.exec(name)?.[1] ?? [],
+  );
+}
 
 export const checkoutNotes = ({ stateDir }: Project): Notes<CheckoutNotes> =>
   new Notes(join(stateDir, "checkout.json"));

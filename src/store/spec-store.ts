@@ -121,6 +121,11 @@ export class SpecStore {
     return [...ids].toSorted();
   }
 
+  /** Goes by the cache alone, so a spec whose log has changed since may be missing. */
+  idsNotKnownFinished(): string[] {
+    return this.ids().filter((id) => !("phase" in (this.summaries.get(id) ?? {})));
+  }
+
   #load(id: string): SpecLog | undefined {
     const spec =
       this.#logs.get(id) ?? new SpecLog(this.#project, id, `${this.folder}/${id}`, this.summaries);

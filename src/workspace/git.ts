@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { simpleGit } from "simple-git";
+import defer * as library from "simple-git";
 import { isDisplaced, isInNestedRepository } from "./disk-paths.js";
 import type { Repository } from "./repository.js";
 
@@ -87,7 +87,7 @@ export class Git {
       ...(mark && { [mark]: "1" }),
     };
     let exitCode: number | null = null;
-    const git = simpleGit({
+    const git = library.simpleGit({
       baseDir: this.repository.top,
       abort: signal,
       input: () => input,

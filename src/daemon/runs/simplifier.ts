@@ -1,8 +1,7 @@
 import { basename, join } from "node:path";
 import type { CommandOf } from "../../../machines/commands.js";
-import type { Evidence, Proof } from "../../../machines/evidence.js";
+import { failedChecks, type Evidence, type Proof } from "../../../machines/evidence.js";
 import { verdicts } from "../../../machines/verdicts.js";
-import { failedChecks } from "../../../machines/evidence.js";
 import { proofNames } from "../../../machines/shortfalls.js";
 import { mergeChanges } from "../../../machines/state.js";
 import { recordedTrials, type Trial } from "../../../machines/trials.js";

@@ -70,9 +70,7 @@ export class ProjectView {
     const { state, damage } = spec;
     const { trust, gitBusy } = this.#now;
     const contractChange = this.contractChange(spec);
-    // A changed contract comes before any question.
-    const needsApproval = state.phase === "drafting-spec" || contractChange;
-    const decision = damage ? undefined : needsApproval ? approvalFile(spec) : questionsFile(spec);
+    const decision = decisionOf(spec, contractChange);
     const foreign = this.foreignCause(spec);
     const wouldMove = () => !!state.run || !!dueRole(state) || isSubmitted(decision);
     const hold = holdOf(state, {
@@ -120,8 +118,16 @@ export class ProjectView {
 
   /** The file that waits for the owner. */
   openDecision(spec: SpecLog): DecisionFile | undefined {
-    return this.standingOf(spec).decision;
+    return spec.summary ? undefined : decisionOf(spec, this.contractChange(spec));
   }
+}
+
+/** A changed contract comes before any question. */
+function decisionOf(spec: SpecLog, contractChange: string | null): DecisionFile | undefined {
+  if (spec.damage) return undefined;
+  return spec.state.phase === "drafting-spec" || contractChange
+    ? approvalFile(spec)
+    : questionsFile(spec);
 }
 
 function look(project: Project): Surroundings {
