@@ -79,7 +79,7 @@ test("single commands, and a saved file", async () => {
   const [drafts, undecided, toTick] = [
     several(ROUNDS + 1),
     several(ROUNDS + 1, histories.undecided),
-    several(100, histories.undecided),
+    several(200, histories.undecided),
   ];
   await shop.maestro("daemon", "start");
   const each = (ids) => `$(set -- ${ids.join(" ")}; shift $i; echo $1)`;

@@ -5,9 +5,7 @@ import { REPOSITORY } from "../test/support/sandbox.js";
 export const median = (values) => percentile(values, 50);
 
 export const percentile = (values, rank) =>
-  values.toSorted((a, b) => a - b)[
-    Math.min(values.length - 1, Math.floor((values.length * rank) / 100))
-  ];
+  values.toSorted((a, b) => a - b)[Math.ceil((values.length * rank) / 100) - 1];
 
 /**
  * The median wall time in ms of each shell command, taken in turn. Bash does the timing, since it

@@ -1,5 +1,5 @@
 import { test } from "vitest";
-import { handOff, installPi, onPi, scriptModels, writeAll } from "../test/support/model.js";
+import { call, handOff, installPi, onPi, scriptModels } from "../test/support/model.js";
 import { edit, FILES } from "../test/support/shop.js";
 import { median, NODE_START, report, timeInTurn } from "./measure.js";
 import { openShop, random, specText, words } from "./projects.js";
@@ -115,12 +115,13 @@ test("model requests", async () => {
   for (const count of [1, 20]) {
     const { spec, write, builder, verifier } = job(count);
     const models = await scriptModels({
-      builder: [writeAll(write), handOff("builder", builder)],
+      builder: [call("bash", { command: `cp -r "$SANDBOX/work" .` }), handOff("builder", builder)],
       verifier: [handOff("verifier", verifier)],
     });
     const shop = await openShop({
       config: { builder: onPi("builder"), verifier: onPi("verifier") },
     });
+    shop.at("..").write(write);
     installPi(shop, models);
     await shop.draft(spec);
     await shop.maestro("approve");

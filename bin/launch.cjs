@@ -24,7 +24,11 @@ exports.isOutdated = () => {
 
 /** Runs a program from its packs. A module starts once, whichever packs hold it. */
 exports.run = (program, command = "") => {
-  const url = require("node:url").pathToFileURL(`${root}/dist/${program}.js`).href;
+  const meta = {
+    get url() {
+      return require("node:url").pathToFileURL(`${root}/dist/${program}.js`).href;
+    },
+  };
   const functions = {};
   const modules = {};
   const load = (name) => {
@@ -32,7 +36,7 @@ exports.run = (program, command = "") => {
     if (!modules[name]) {
       if (!functions[name])
         Object.assign(functions, readPack(`dist/${name.slice(2)}.pack`, command));
-      functions[name]((modules[name] = {}), load, url);
+      functions[name]((modules[name] = {}), load, meta);
     }
     return modules[name].exports;
   };

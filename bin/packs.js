@@ -8,7 +8,7 @@ export const commonJs = {
   format: "cjs",
   platform: "node",
   supported: { "dynamic-import": false },
-  define: { "import.meta.url": "bundleUrl" },
+  define: { "import.meta": "importMeta" },
 };
 
 const DEFERRED = /^import defer \* as (\w+) from (".+");$/gm;
@@ -64,7 +64,7 @@ async function asFunction(module) {
     minifySyntax: true,
     minifyWhitespace: true,
   });
-  return `function(module,require,bundleUrl){"use strict";${code}}`;
+  return `function(module,require,importMeta){"use strict";${code}}`;
 }
 
 /** esbuild leaves regular expressions as they are, and one wide character doubles the time to read a file. */

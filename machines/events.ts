@@ -2,8 +2,7 @@ import * as z from "zod";
 import { contractSchema, criterionSchema } from "./contract.js";
 import { evidenceSchema } from "./evidence.js";
 import { escalationSchema, findingSchema, handoffSchema, roles } from "./handoff.js";
-
-export const LOG_VERSION = 1;
+import { LOG_VERSION } from "./log-version.js";
 
 export const answerSchema = z.strictObject({
   id: z.string().describe("The question, such as E1 or F2."),

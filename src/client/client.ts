@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import type { IncomingMessage } from "node:http";
+import defer * as http from "node:http";
+import defer * as net from "node:net";
 import { dirname } from "node:path";
 import { limits, refuseOverLimit } from "../../machines/limits.js";
 import { Refusal } from "../../machines/refusal.js";
@@ -39,10 +40,7 @@ export class Client {
       signal,
     );
 
-    const chunks: Buffer[] = await response
-      .toArray()
-      .catch((cause) => Promise.reject(unreachable(cause)));
-    const answer = JSON.parse(Buffer.concat(chunks).toString());
+    const answer = JSON.parse(await textOf(response));
     if (response.statusCode === 200) return answer;
     throw new Refusal(answer.error.code, answer.error.message, answer.error.hint);
   }
@@ -70,32 +68,42 @@ export class Client {
     body: string | undefined,
     token: string | undefined,
     signal?: AbortSignal,
-  ): Promise<IncomingMessage> {
+  ): Promise<http.IncomingMessage> {
     refuseOverLimit("The request", Buffer.byteLength(body ?? ""), limits.requestBytes);
-    // Without a daemon, a command is spared loading these.
+    // Without a daemon, a command is spared loading the HTTP client.
     if (!existsSync(this.socket)) throw unreachable(undefined);
-    const [{ request }, { connect }] = await Promise.all([import("node:http"), import("node:net")]);
-    const createConnection = () => connect(this.socket);
+    const createConnection = () => net.connect(this.socket);
     const headers = {
       ...(body && { "content-type": "application/json" }),
       ...(token && { authorization: `Bearer ${token}` }),
     };
     return new Promise((resolve, reject) => {
-      request(
-        {
-          createConnection,
-          method: body ? "POST" : "GET",
-          path,
-          headers,
-          signal,
-        },
-        resolve,
-      )
+      http
+        .request(
+          {
+            createConnection,
+            method: body ? "POST" : "GET",
+            path,
+            headers,
+            signal,
+          },
+          resolve,
+        )
         .on("error", (error) => reject(signal?.aborted ? signal.reason : unreachable(error)))
         .end(body);
     });
   }
 }
+
+/** Iterating over the stream would add a millisecond to every command. */
+const textOf = (response: http.IncomingMessage) =>
+  new Promise<string>((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    response
+      .on("data", (chunk: Buffer) => chunks.push(chunk))
+      .on("end", () => resolve(Buffer.concat(chunks).toString()))
+      .on("error", (cause) => reject(unreachable(cause)));
+  });
 
 const unreachable = (cause: unknown) =>
   new Refusal(

@@ -1,4 +1,4 @@
-import { createRequire } from "node:module";
+import defer * as modules from "node:module";
 import { fileURLToPath } from "node:url";
 import manifest from "../../package.json" with { type: "json" };
 
@@ -10,4 +10,4 @@ export const packagePath = (path: string): string =>
 
 /** `import()` for a module that is not known when the package is bundled. */
 export const importUrl = <Module>(url: string): Promise<Module> =>
-  createRequire(import.meta.url)(packagePath("bin/import.cjs"))(url);
+  modules.createRequire(import.meta.url)(packagePath("bin/import.cjs"))(url);

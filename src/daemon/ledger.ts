@@ -3,7 +3,7 @@ import { accessSync, constants } from "node:fs";
 import PQueue from "p-queue";
 import type { Logger } from "pino";
 import type { Command } from "../../machines/commands.js";
-import { actorOf, decide } from "../../machines/decide.js";
+import defer * as decider from "../../machines/decide.js";
 import { Refusal } from "../../machines/refusal.js";
 import { undecidedResult } from "../../machines/state.js";
 import type { StreamMessage } from "../protocol/status.js";
@@ -72,8 +72,8 @@ export class Ledger extends EventEmitter<{
     }
     const next = extend(
       before,
-      decide(command, before.state),
-      actorOf(command, before.state),
+      decider.decide(command, before.state),
+      decider.actorOf(command, before.state),
       new Date(),
     );
 
@@ -92,7 +92,7 @@ export class Ledger extends EventEmitter<{
     const notes = specNotes(spec);
     const isOwn = ADOPTING.has(command.type) || !this.view.foreignCause(spec);
     notes.update({
-      ...(actorOf(command, before.state) === "owner" &&
+      ...(decider.actorOf(command, before.state) === "owner" &&
         command.type !== "pause" && { notice: undefined }),
       ...(isOwn && { heads: [before.head, next.head], branch }),
       ...(next.state.approval && { uncommitted: { branch }, commitProblem: undefined }),

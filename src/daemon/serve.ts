@@ -10,7 +10,6 @@ import { Ledger } from "./ledger.js";
 import { notifyOwner } from "./notifier.js";
 import { createServer } from "./server.js";
 import { ProjectView } from "./view/project-view.js";
-import defer * as watching from "./watcher.js";
 
 const LIFE_CHECK_MS = 2000;
 /** The command that started the daemon goes first. Tending finds whatever is saved meanwhile. */
@@ -46,13 +45,27 @@ export async function serve(project: Project): Promise<void> {
   for (const notes of noted.map((id) => specNotes({ project, id })))
     if (notes.read().commitProblem) notes.update({ commitProblem: undefined });
 
+  const open = ledger.view.store.openByCache().map(({ id }) => id);
+
   const app = createServer(ledger, createHandlers(engine, exit));
   rmSync(project.socket, { force: true });
   // Queued before the first request can be, so that a handoff finds its run taken up again.
-  const tended = engine.tend(new Set([...ledger.view.store.idsNotKnownFinished(), ...noted]));
+  const tended = engine.tend(new Set([...open, ...noted]));
   await app.listen({ path: project.socket });
   chmodSync(project.socket, 0o600);
   await tended;
   logger.info({ version, root: project.root }, "serving");
-  setTimeout(() => void new watching.Watcher(engine).start(), SETTLING_MS);
+  setTimeout(() => void settleIn(engine), SETTLING_MS);
+}
+
+/** What serving did not have to wait for. The imports would otherwise slow the first command. */
+async function settleIn(engine: Engine): Promise<void> {
+  const { Watcher } = await import("./watcher.js");
+  await new Watcher(engine).start();
+  await Promise.all([
+    import("../../machines/events.js"),
+    import("./owner-commands.js"),
+    import("./agent-commands.js"),
+    import("simple-git"),
+  ]);
 }

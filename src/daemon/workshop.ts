@@ -1,5 +1,6 @@
 import defer * as loader from "../config/load.js";
-import { parseConfig, type Config } from "../config/schema.js";
+import type { Config } from "../config/schema.js";
+import defer * as schema from "../config/schema.js";
 import { openProduct } from "../proof/product-checkout.js";
 import type { Checkout } from "../workspace/checkout.js";
 import type { ProjectView } from "./view/project-view.js";
@@ -19,7 +20,7 @@ export class Workshop {
   /** The config as it was last trusted, whatever its files say now; the defaults if it never was. */
   async config(): Promise<Config> {
     const { source, specDirectory } = this.#view.now.trust;
-    if (!source) return parseConfig({ specDirectory }, "defaults");
+    if (!source) return schema.parseConfig({ specDirectory }, "defaults");
     if (this.#config?.text !== source.text)
       this.#config = {
         text: source.text,

@@ -38,7 +38,7 @@ function describe(name: Operation) {
     ...(method === "POST" && { requestBody: json({ ...body, properties: fields }) }),
     ...(access === "agent" && { security: [{ runToken: [] }, {}] }),
     responses: {
-      200: { description: "Done", ...json(jsonSchema(output)) },
+      200: { description: "Done", ...json(jsonSchema(output())) },
       default: { description: "Refused", ...json({ $ref: "#/components/schemas/Error" }) },
     },
   };

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Contract } from "../../machines/contract.js";
 import { limits, refuseOverLimit } from "../../machines/limits.js";
 import { Refusal } from "../../machines/refusal.js";
+import { FileMemo } from "./file-memo.js";
 import { readBytes, readText, sha256 } from "./files.js";
 
 export const SPEC_FILE = "spec.md";
@@ -15,12 +16,18 @@ export const isContractPath = (path: string): boolean =>
   DOCUMENTS.includes(path) ||
   (path.startsWith("prototypes/") && !path.split("/").some((name) => NOT_CONTRACT.test(name)));
 
+const documents = new FileMemo<Contract["files"][number]>();
+
 /** The contract as it is on disk. `name` is how messages call the folder. */
 export function readContract(folder: string, name: string): Contract {
   const files: Contract["files"] = [];
   for (const path of DOCUMENTS) {
-    const text = readText(join(folder, path), `${name}/${path}`, limits.documentBytes);
-    if (text !== null) files.push({ path, hash: sha256(text), text });
+    const file = join(folder, path);
+    const document = documents.get(file, () => {
+      const text = readText(file, `${name}/${path}`, limits.documentBytes);
+      return text === null ? null : { path, hash: sha256(text), text };
+    });
+    if (document) files.push(document);
     else if (path === SPEC_FILE)
       throw new Refusal("NOT_FOUND", `${name}/${path} is missing.`, "Put it back.");
   }

@@ -12,6 +12,7 @@ import {
 } from "../../machines/state.js";
 import defer * as blanks from "../documents/decision-render.js";
 import { fillDecision, parseDecision, type ParsedDecision } from "../documents/decision.js";
+import { FileMemo } from "./file-memo.js";
 import {
   createIfAbsent,
   pathWithin,
@@ -24,6 +25,7 @@ import { saveAside } from "./saved.js";
 import type { SpecLog } from "./spec-log.js";
 
 const PROBLEMS = ".problems.txt";
+const decisions = new FileMemo<ParsedDecision>();
 
 /** One round of deciding, and the file in which the owner does it. */
 export class DecisionFile {
@@ -67,8 +69,12 @@ export class DecisionFile {
   }
 
   read(): ParsedDecision | null {
-    const text = readText(this.path, this.label, limits.decisionBytes);
-    return text === null ? null : parseDecision(text, this.name, this.questions);
+    const { path, name, questions } = this;
+    const parse = () => {
+      const text = readText(path, this.label, limits.decisionBytes);
+      return text === null ? null : parseDecision(text, name, questions);
+    };
+    return decisions.get(path, parse, JSON.stringify(questions));
   }
 
   /** Writes the blank file, unless there is one. */

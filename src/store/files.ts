@@ -12,6 +12,7 @@ import {
   rmSync,
   statSync,
   writeFileSync,
+  type Stats,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { refuseOverLimit } from "../../machines/limits.js";
@@ -46,8 +47,11 @@ export function readText(path: string, name: string, limit: number): string | nu
 /** Differs after every save, even of the same bytes. */
 export function signatureOf(path: string): string | null {
   const stats = lstatSync(path, { throwIfNoEntry: false });
-  return stats ? `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : null;
+  return stats ? signatureFrom(stats) : null;
 }
+
+export const signatureFrom = ({ ino, size, mtimeMs, ctimeMs }: Stats): string =>
+  `${ino}:${size}:${mtimeMs}:${ctimeMs}`;
 
 /** Readers see the old content or the new. A symlink at `path` is replaced, never followed. */
 export function writeAtomically(

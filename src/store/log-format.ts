@@ -1,7 +1,8 @@
 import type { LoggedEvent, WorkflowEvent } from "../../machines/events.js";
-import defer * as format from "../../machines/events.js";
+import defer * as schemas from "../../machines/events.js";
 import { evolve } from "../../machines/evolve.js";
 import { fieldProblems } from "../../machines/field-problems.js";
+import { LOG_VERSION } from "../../machines/log-version.js";
 import { messageOf } from "../../machines/refusal.js";
 import { initialState, type WorkflowState } from "../../machines/state.js";
 import { sha256 } from "./files.js";
@@ -48,7 +49,7 @@ export function extend(
   const next = { ...history, lines: [...history.lines], events: [...history.events] };
   for (const { type, ...facts } of events) {
     const event = {
-      v: format.LOG_VERSION,
+      v: LOG_VERSION,
       seq: next.events.length + 1,
       at: now.toISOString(),
       type,
@@ -111,17 +112,14 @@ function take(history: History, line: string): Omit<Damage, "line"> | undefined 
     return fault(NOT_JSON);
   }
   const seq = history.events.length + 1;
-  if (typeof raw?.v === "number" && raw.v > format.LOG_VERSION)
-    return fault(
-      `it has format version ${raw.v}, and this Maestro reads ${format.LOG_VERSION}`,
-      true,
-    );
+  if (typeof raw?.v === "number" && raw.v > LOG_VERSION)
+    return fault(`it has format version ${raw.v}, and this Maestro reads ${LOG_VERSION}`, true);
   if (raw?.seq !== seq)
     return fault(`event ${seq} should be here, so a line was removed, added or moved`);
   if (raw.sum !== checksumOf(raw)) return fault("the line was edited");
   if (raw.prev !== history.head) return fault("it does not follow from the line before");
 
-  const parsed = format.eventSchema.safeParse(raw, { jitless: true });
+  const parsed = schemas.eventSchema.safeParse(raw, { jitless: true });
   if (!parsed.success) return fault(`it is not an event (${fieldProblems(parsed.error)[0]})`);
   // Not the schema's copy, whose fields are in another order: both ways of replaying must agree.
   const event = raw as LoggedEvent;

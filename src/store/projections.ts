@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
-import { LOG_VERSION } from "../../machines/events.js";
+import { LOG_VERSION } from "../../machines/log-version.js";
 import { verdictOf } from "../../machines/verdicts.js";
 import { criteriaOf, type Result, type WorkflowState } from "../../machines/state.js";
-import { renderReport } from "../documents/report.js";
+import defer * as reports from "../documents/report.js";
 import { pathWithin, readBytes, signatureOf, writeAtomically } from "./files.js";
 import type { SpecLog } from "./spec-log.js";
 
@@ -15,7 +15,7 @@ export function projectionsOf({ id, state, events }: SpecLog): Map<string, strin
   for (const result of state.results) {
     if (result.run) files.set(`handoffs/${result.role}/${result.name}.json`, handoffFile(result));
   }
-  if (state.phase === "candidate-ready") files.set(REPORT_FILE, renderReport(id, state));
+  if (state.phase === "candidate-ready") files.set(REPORT_FILE, reports.renderReport(id, state));
   return files;
 }
 

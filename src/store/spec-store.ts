@@ -121,9 +121,13 @@ export class SpecStore {
     return [...ids].toSorted();
   }
 
-  /** Goes by the cache alone, so a spec whose log has changed since may be missing. */
-  idsNotKnownFinished(): string[] {
-    return this.ids().filter((id) => !("phase" in (this.summaries.get(id) ?? {})));
+  /** Like `open`, but it takes the cache's word that a spec is finished, without a look at its log. */
+  openByCache(): SpecLog[] {
+    return this.ids().flatMap((id) => {
+      const spec = "phase" in (this.summaries.get(id) ?? {}) ? undefined : this.#load(id);
+      spec?.forget();
+      return spec?.isOpen ? spec : [];
+    });
   }
 
   #load(id: string): SpecLog | undefined {

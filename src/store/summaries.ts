@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { latestResult, type Result, type WorkflowState } from "../../machines/state.js";
 import { version } from "../config/installation.js";
-import type { Project } from "../config/project.js";
+import { prepareStateDir, type Project } from "../config/project.js";
 import { readBytes, writeAtomically } from "./files.js";
 import type { History } from "./log-format.js";
 
@@ -61,9 +60,10 @@ export class Summaries {
   }
 
   save(): void {
-    if (!this.#isChanged || !existsSync(this.#project.stateDir)) return;
+    if (!this.#isChanged) return;
     this.#isChanged = false;
     try {
+      prepareStateDir(this.#project);
       writeAtomically(this.#path, JSON.stringify([...this.#all]));
     } catch {
       // On a full disk the answers are still right, only slower.
