@@ -39,6 +39,8 @@ for (const [file, targets] of imports) {
     if (folderOf(target) !== folderOf(file) && rowOf(target) <= rowOf(file))
       problems.push(`${file} imports ${target}, which is not in a row below it`);
   }
+  if (specifiersOf(file).some((specifier) => /^\.(?!.*\.js(on)?$)/.test(specifier)))
+    problems.push(`${file} imports a file without its .js`);
   if (
     folderOf(file) === "machines" &&
     specifiersOf(file).some((specifier) => specifier.startsWith("node:"))

@@ -37,8 +37,6 @@ export class Engine implements Presence {
   #isStopping = false;
   /** Specs that the owner is stopping right now. */
   readonly #halting = new Set<string>();
-  /** Specs that could not be tended. Unlike a run, that is tried again at every chance. */
-  readonly #troubled = new Set<string>();
   readonly #announced = new Map<string, { key: string; status: SpecStatus }>();
   readonly #lockWaiters = new Set<string>();
 
@@ -80,16 +78,14 @@ export class Engine implements Presence {
       .serially(async () => {
         const { task } = this;
         if (task && !view.now.gitBusy && view.now.branch !== task.branch)
-          return task.interrupt("branch-switch");
+          return task.interrupt("cut-off");
         const specs = ids
           ? [...ids].flatMap((id) => view.store.get(id) ?? [])
           : view.store.all().filter((each) => !each.summary || specNotes(each).read().uncommitted);
         for (const spec of specs) {
-          if (this.#troubled.delete(spec.id)) view.stalls.delete(spec.id);
-          await this.#tendOne(spec).catch((error: unknown) => {
-            this.#troubled.add(spec.id);
-            this.#stall(spec, error);
-          });
+          // Unlike a run, tending is tried again at every chance.
+          if (view.stalls.get(spec.id)?.during === "tending") view.stalls.delete(spec.id);
+          await this.#tendOne(spec).catch((error: unknown) => this.#stall(spec, "tending", error));
           this.#announce(spec);
           spec.forget();
         }
@@ -192,7 +188,7 @@ export class Engine implements Presence {
 
     this.task = new runs.RunTask(this.ledger, this.workshop, spec, role, () => this.#readInbox());
     this.#taskEnded = this.task.ended
-      .catch((error: unknown) => this.#stall(spec, error))
+      .catch((error: unknown) => this.#stall(spec, "run", error))
       .then(() => {
         this.task = undefined;
         void this.tend(new Set([spec.id, ...this.#approvedIds()]));
@@ -200,9 +196,10 @@ export class Engine implements Presence {
   }
 
   /** Holds a spec whose failure the log cannot take. A run would otherwise start again for ever. */
-  #stall(spec: SpecLog, error: unknown): void {
+  #stall(spec: SpecLog, during: "run" | "tending", error: unknown): void {
     this.ledger.logger.error({ err: error, spec: spec.id }, "the spec is stalled");
-    this.ledger.view.stalls.set(spec.id, `Maestro could not go on: ${messageOf(error)}`);
+    const message = `Maestro could not go on: ${messageOf(error)}`;
+    this.ledger.view.stalls.set(spec.id, { message, during });
   }
 
   #approvedIds(): string[] {

@@ -54,8 +54,7 @@ export class Ledger extends EventEmitter<{
 
   refuseUnwritable(spec?: SpecLog): void {
     if (spec?.damage) throw spec.damage;
-    const { gitBusy } = this.view.refresh().now;
-    if (gitBusy) throw new Refusal("GIT_BUSY", gitBusy, "Finish or abort it, then try again.");
+    this.view.refuseWhileGitIsBusy();
   }
 
   /** Returns once the events are on disk, or throws with nothing recorded. Call it from a task. */

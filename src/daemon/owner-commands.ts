@@ -134,7 +134,7 @@ export class OwnerCommands {
       .store.find(id, ...(type === "pause" ? [isRunning, isOpen] : [isOpen]));
     const { gitBusy } = this.#view.now;
     if (gitBusy && spec.pinned) {
-      await this.#engine.interrupt(spec, "branch-switch", async () => {});
+      await this.#engine.interrupt(spec, "cut-off", async () => {});
       throw new Refusal(
         "GIT_BUSY",
         `The agent is stopped, but that cannot be recorded yet. ${gitBusy}`,

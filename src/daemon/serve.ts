@@ -45,12 +45,14 @@ export async function serve(project: Project): Promise<void> {
   for (const notes of noted.map((id) => specNotes({ project, id })))
     if (notes.read().commitProblem) notes.update({ commitProblem: undefined });
 
-  const open = ledger.view.store.openByCache().map(({ id }) => id);
+  const { store } = ledger.view;
+  const dormant = store.dormantIds();
+  const due = new Set([...store.ids().filter((id) => !dormant.has(id)), ...noted]);
 
   const app = createServer(ledger, createHandlers(engine, exit));
   rmSync(project.socket, { force: true });
   // Queued before the first request can be, so that a handoff finds its run taken up again.
-  const tended = engine.tend(new Set([...open, ...noted]));
+  const tended = engine.tend(due);
   await app.listen({ path: project.socket });
   chmodSync(project.socket, 0o600);
   await tended;

@@ -10,9 +10,6 @@ const RENEWAL_DELAY_MS = 100;
 const SWEEP_MS = 60_000;
 const SLICE = 20;
 
-/** Watching costs memory by the file, so only this many of the finished specs are watched. */
-const FINISHED_WATCHED = 10;
-
 const GIT_SIGNS = new Set(["HEAD", "ORIG_HEAD", "reftable", ...Object.keys(OPERATION_FILES)]);
 
 /**
@@ -58,14 +55,12 @@ export class Watcher {
     this.#engine.ledger.view.store.summaries.save();
   }
 
-  /** Settles which specs are watched. */
+  /** Settles which specs are watched. It costs memory by the file, so the dormant ones are not. */
   #choose(): void {
-    const { view } = this.#engine.ledger;
-    const finished = view.store.all().filter((spec) => {
-      spec.forget();
-      return spec.summary;
-    });
-    this.#unwatched = new Set(finished.slice(0, -FINISHED_WATCHED).map(({ id }) => id));
+    const { store } = this.#engine.ledger.view;
+    // A checkout may have changed any log, and so what the cache must say of it.
+    for (const spec of store.all()) spec.forget();
+    this.#unwatched = store.dormantIds();
     this.#setting = this.#currentSetting();
   }
 

@@ -66,7 +66,10 @@ export class SpecLog {
     const known = this.#summaries.get(this.id);
     if (known?.signature === this.#signature && "phase" in known) return known;
     const { history } = this;
-    if (history.damage || !isFinished(history.state.phase)) return undefined;
+    if (history.damage || !isFinished(history.state.phase)) {
+      this.#summaries.dropSummary(this.id);
+      return undefined;
+    }
     const summary = summarize(history, this.#signature);
     this.#summaries.set(this.id, summary);
     return summary;

@@ -18,6 +18,8 @@ export const GIT_SETTINGS = {
   ".gitignore": "*.problems.txt\n.*.tmp\n",
 };
 
+const RECENTLY_FINISHED = 10;
+
 export type Fit = (spec: SpecLog) => boolean;
 
 /** The specs in one spec directory. */
@@ -121,13 +123,15 @@ export class SpecStore {
     return [...ids].toSorted();
   }
 
-  /** Like `open`, but it takes the cache's word that a spec is finished, without a look at its log. */
-  openByCache(): SpecLog[] {
-    return this.ids().flatMap((id) => {
-      const spec = "phase" in (this.summaries.get(id) ?? {}) ? undefined : this.#load(id);
+  /** The finished specs but for the latest few. Where the cache calls one finished, its word is taken. */
+  dormantIds(): Set<string> {
+    const finished = this.ids().filter((id) => {
+      if (this.summaries.hasSummary(id)) return true;
+      const spec = this.#load(id);
       spec?.forget();
-      return spec?.isOpen ? spec : [];
+      return spec?.summary;
     });
+    return new Set(finished.slice(0, -RECENTLY_FINISHED));
   }
 
   #load(id: string): SpecLog | undefined {

@@ -59,6 +59,17 @@ export class Summaries {
     this.#isChanged = true;
   }
 
+  /** Whether the spec was finished when it was last looked at. */
+  hasSummary(id: string): boolean {
+    return "phase" in (this.get(id) ?? {});
+  }
+
+  dropSummary(id: string): void {
+    if (!this.hasSummary(id)) return;
+    this.#all.delete(id);
+    this.#isChanged = true;
+  }
+
   save(): void {
     if (!this.#isChanged) return;
     this.#isChanged = false;

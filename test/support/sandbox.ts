@@ -179,13 +179,14 @@ export class Sandbox {
       .map((pid) => ({
         pid: Number(pid),
         command: read(pid, "cmdline").replaceAll("\0", " ").trim(),
+        isKilled: /^ShdPnd:\s+\w*[13579bdf]\w\w$/m.test(read(pid, "status")),
       }));
   }
 
-  /** All of those but the daemon itself, and the esbuild service that it may keep. */
+  /** All of those but the daemon, the esbuild service that it may keep, and any with a SIGKILL pending. */
   strays() {
     return this.processes().filter(
-      ({ command }) => !/bin\/daemon\.cjs|esbuild --service/.test(command),
+      ({ command, isKilled }) => !isKilled && !/bin\/daemon\.cjs|esbuild --service/.test(command),
     );
   }
 

@@ -40,7 +40,7 @@ test("a client runs a spec over the socket, and hears its events and activity", 
     heard.push(streamMessageSchema.parse(message));
     if (message.status?.phase === "candidate-ready") break;
   }
-  const { events } = contracts.log.output.parse(await client.call("log", { id }));
+  const { events } = contracts.log.output().parse(await client.call("log", { id }));
   expect(heard.filter(({ kind }) => kind === "event").map(({ event }) => event)).toEqual(events);
   expect(heard.filter(({ run }) => run === "B1").map(({ text }) => text)).toEqual([
     "thinking",
@@ -50,7 +50,7 @@ test("a client runs a spec over the socket, and hears its events and activity", 
     "AC1 (builder) proven",
   ]);
 
-  const detail = contracts.spec.output.parse(await client.call("wait", { id }));
+  const detail = contracts.spec.output().parse(await client.call("wait", { id }));
   expect([(await curl(shop, `/v1/specs/${id}`)).body, await shop.status(id)]).toEqual([
     detail,
     detail,

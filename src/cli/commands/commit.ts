@@ -12,9 +12,9 @@ import { result, type Handler } from "../command.js";
 export const commit: Handler = async ({ project }) => {
   refuseInsideRun();
   const view = new ProjectView(project);
-  const { trust, gitBusy, branch } = view.now;
+  const { trust, branch } = view.now;
   requireTrust(trust);
-  if (gitBusy) throw new Refusal("GIT_BUSY", gitBusy, "Finish or abort it, then try again.");
+  view.refuseWhileGitIsBusy();
   // A commit that the daemon is making right now is left to it.
   await refreshDaemon(project);
 

@@ -31,8 +31,11 @@ export const roleSteps: Record<Role, RoleSteps> = {
 
 const AT_ONCE_MS = 1000;
 
-/** `suspend` leaves the run open in the log, for the next daemon or the owner's next `run`. */
-export type Interruption = "pause" | "abandon" | "suspend" | "branch-switch";
+/**
+ * The last two leave the run open in the log. The next daemon resumes it after `suspend`. After
+ * `cut-off`, where Git allows no writing, it waits for the owner's `run`.
+ */
+export type Interruption = "pause" | "abandon" | "suspend" | "cut-off";
 
 /** One run from taking the checkout to letting go of it. It works outside the ledger's mailbox. */
 export class RunTask {
@@ -217,11 +220,10 @@ export class RunTask {
   }
 
   async #endEarly(bench: Bench, agent: Agent, error: unknown): Promise<void> {
-    const how = error instanceof BranchSwitch ? "branch-switch" : this.#interruption;
+    const how = error instanceof BranchSwitch ? "cut-off" : this.#interruption;
     const steps = roleSteps[this.#role];
     await bench.checkout.snapshot();
-    if (how === "suspend" || how === "branch-switch")
-      return this.#suspend(bench, how === "branch-switch");
+    if (how === "suspend" || how === "cut-off") return this.#suspend(bench, how === "cut-off");
     if (!how || error instanceof VoidProof) {
       this.#ledger.logger.warn(
         { spec: this.spec.id, run: bench.name },
@@ -238,10 +240,10 @@ export class RunTask {
     await bench.record({ type: how, account: await bench.account() });
   }
 
-  async #suspend(bench: Bench, isSwitch: boolean): Promise<void> {
+  async #suspend(bench: Bench, isCutOff: boolean): Promise<void> {
     const { run } = this.spec.state;
     if (run && run.role !== "verifier" && run.agent !== "external") await bench.leave();
-    specNotes(this.spec).update({ suspended: true, ...(isSwitch && { heads: [] }) });
+    specNotes(this.spec).update({ suspended: true, ...(isCutOff && { heads: [] }) });
   }
 }
 

@@ -1,6 +1,6 @@
 import { holdOf, type Hold } from "../../../machines/holds.js";
 import { isFinished } from "../../../machines/phases.js";
-import { messageOf } from "../../../machines/refusal.js";
+import { messageOf, Refusal } from "../../../machines/refusal.js";
 import { dueRole } from "../../../machines/state.js";
 import type { Project } from "../../config/project.js";
 import { readTrust, type Trust } from "../../config/trust.js";
@@ -32,8 +32,8 @@ interface Surroundings {
  */
 export class ProjectView {
   readonly project: Project;
-  /** Failures that the log could not take, as on a full disk, by spec. They last until the next `run`. */
-  readonly stalls = new Map<string, string>();
+  /** Failures that the log could not take, as on a full disk, by spec. A run's lasts until the next `run`. */
+  readonly stalls = new Map<string, { message: string; during: "run" | "tending" }>();
   #now: Surroundings;
   #store: SpecStore;
 
@@ -60,6 +60,11 @@ export class ProjectView {
     return this;
   }
 
+  refuseWhileGitIsBusy(): void {
+    const { gitBusy } = this.refresh().now;
+    if (gitBusy) throw new Refusal("GIT_BUSY", gitBusy, "Finish or abort it, then try again.");
+  }
+
   holdOf(spec: SpecLog): Hold | null {
     return this.standingOf(spec).hold;
   }
@@ -78,7 +83,7 @@ export class ProjectView {
       gitBusy,
       contractChange,
       distrust: trust.distrust,
-      stall: this.stalls.get(spec.id) ?? null,
+      stall: this.stalls.get(spec.id)?.message ?? null,
       foreign: foreign && wouldMove() ? foreign : null,
       autoRun: trust.autoRun,
     });
