@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Project } from "../config/project.js";
 import { readBytes } from "../store/files.js";
-import { whereabouts, whereCaught, type Whereabouts } from "../workspace/breakage-watch.js";
+import { whereabouts, whereCaught } from "../workspace/breakage-watch.js";
 import type { Checkout } from "../workspace/checkout.js";
 import { GitCheckout } from "../workspace/git-checkout.js";
 import { watchForGit } from "../workspace/repository.js";
@@ -10,21 +10,6 @@ import { applyBreakage, restoreBreakage } from "./journal.js";
 
 /** Someone got at a file while it was broken. The message tells the owner where things went. */
 export class VoidProof extends Error {}
-
-/** What Git holds of the files, and whether it has been at work since that was asked. */
-interface Lookout {
-  before: Whereabouts | undefined;
-  hasGitStirred: () => boolean;
-}
-
-const gitOf = (checkout: Checkout) => (checkout instanceof GitCheckout ? checkout.git : undefined);
-
-export async function lookOut(checkout: Checkout, files: PlannedFile[]): Promise<Lookout> {
-  const git = gitOf(checkout);
-  // Every way of catching a file rewrites the index.
-  const hasGitStirred = watchForGit(git?.repository ?? null);
-  return { hasGitStirred, before: git && (await whereabouts(git, files)) };
-}
 
 /**
  * Breaks the files, calls `use`, and restores them on every way out. Returns null, having broken
@@ -38,12 +23,17 @@ export async function whileBroken<Result>(
   }: { project: Project; checkout: Checkout; onFilesChanged?: () => void },
   specId: string,
   files: PlannedFile[],
-  early: Lookout | undefined,
   use: () => Promise<Result>,
 ): Promise<Result | null> {
-  const git = gitOf(checkout);
-  const { before, hasGitStirred } =
-    early && !early.hasGitStirred() ? early : await lookOut(checkout, files);
+  const git = checkout instanceof GitCheckout ? checkout.git : undefined;
+  // Every way of catching a file rewrites the index.
+  const hasGitStirred = watchForGit(git?.repository ?? null);
+  const before =
+    git &&
+    (await whereabouts(
+      git,
+      files.map(({ path }) => path),
+    ));
   if (files.some(({ path, original }) => !sameBytes(readBytes(join(project.root, path)), original)))
     return null;
 

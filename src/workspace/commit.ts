@@ -27,12 +27,13 @@ export async function commitPaths(
   if (paths.length === 0) return { kind: "nothing" };
   const { message, hooks, status } = request;
   const { isLarge, repository } = git;
-  const needsStaging = !status || paths.some((path) => status.untracked.includes(path));
+  const areTracked = status && !paths.some((path) => status.untracked.includes(path));
   const mark = newMark();
   // Collecting garbage is left to the owner's own commits, where it surprises nobody.
   const settings = ["-c", "maintenance.auto=false", ...(hooks ? [] : WITHOUT_HOOKS)];
   const commit = [...settings, "commit", `--message=${message}`];
-  let staged: string[] | undefined;
+  let stagedHere: string[] = [];
+  let isCommitting = false;
   try {
     await outwaitIndexLock(repository);
     const displaced = new Set(paths.filter((path) => isDisplaced(repository, path)));
@@ -41,8 +42,11 @@ export async function commitPaths(
       return { kind: "made" };
 
     const kept = paths.filter((path) => !dropped.includes(path));
-    staged = needsStaging ? await stageChanged(git, kept) : kept;
+    const staged = areTracked ? kept : await stageChanged(git, kept);
     if (staged.length + dropped.length === 0) return { kind: "nothing" };
+    // A direct commit may have staged them before it gave up.
+    if (!areTracked || isLarge) stagedHere = staged;
+    isCommitting = true;
     if (displaced.size + dropped.length > 0)
       await commitFromOwnIndex(git, staged, dropped, commit, { signal, mark });
     else
@@ -59,15 +63,15 @@ export async function commitPaths(
     // With no hook to object, exit 1 means that there was nothing to commit after all.
     if (!hooks && error.exitCode === 1) return { kind: "nothing" };
     // Left staged, the paths would slip into the owner's next commit.
-    if (staged?.[0] && (needsStaging || isLarge))
+    if (stagedHere.length > 0)
       await git
         .run([...WITHOUT_HOOKS, "reset", "--quiet", ...PATHS_FROM_INPUT], {
-          input: pathspecs(git, staged),
+          input: pathspecs(git, stagedHere),
         })
         .catch(() => {});
     // Git's own failures exit 128.
     return {
-      kind: staged && error.exitCode === 1 ? "rejected" : "blocked",
+      kind: isCommitting && error.exitCode === 1 ? "rejected" : "blocked",
       message: error.message,
     };
   }

@@ -35,9 +35,12 @@ export interface Status {
   untracked: string[];
   /** Those of `changed` that are gone from the index, whether or not they are still on disk. */
   removed: string[];
-  /** What HEAD holds of those of `changed` that it has. */
-  committed: Map<string, Entry>;
+  /** HEAD's entries for those of `changed` that it has. For a submodule, the staged one. */
+  known: Map<string, Entry>;
 }
+
+const IN_HEAD = /^1 \S+ \S+ (1\d+) \d+ \d+ (\w+) \w+ (.*)$/s;
+const STAGED_SUBMODULE = /^1 \S+ \S+ \d+ (160000) \d+ \w+ (\w+) (.*)$/s;
 
 /** The index of about 10,000 files. */
 const LARGE_INDEX_BYTES = 1024 * 1024;
@@ -113,7 +116,8 @@ export class Git {
       },
     });
     try {
-      return await git.env(env).raw(args);
+      // Split, a private index would leave its other half in the owner's Git directory.
+      return await git.env(env).raw(index ? ["-c", "core.splitIndex=false", ...args] : args);
     } catch (cause) {
       throw new GitFailure(cause instanceof Error ? cause.message.trim() : "git failed", exitCode, {
         cause,
@@ -151,11 +155,10 @@ export class Git {
       head: /^# branch\.oid (\w+)/.exec(entries[0] ?? "")?.[1] ?? null,
       changed: pathsOf(/^(?:1(?: \S+){7}|u(?: \S+){9}) (.*)$/s),
       removed: pathsOf(/^1 D\S(?: \S+){6} (.*)$/s),
-      committed: new Map(
-        matches(/^1 \S+ \S+ (1\d+) \d+ \d+ (\w+) \w+ (.*)$/s).map(([, mode, id, path]) => [
-          own(path),
-          `${mode} ${id}`,
-        ]),
+      known: new Map(
+        [IN_HEAD, STAGED_SUBMODULE]
+          .flatMap(matches)
+          .map(([, mode, id, path]) => [own(path), `${mode} ${id}`]),
       ),
       // A name that ends in a slash is a repository of its own.
       untracked: pathsOf(/^\? (.*[^/])$/s),
@@ -193,7 +196,11 @@ export class Git {
     const displaced = new Set(paths.filter((path) => isDisplaced(this.repository, path)));
     await this.forget([...displaced], index);
     const rest = paths.filter((path) => !displaced.has(path));
-    await this.#updateIndex(["--add", "--remove", "--replace"], rest, index);
+    await this.#updateIndex(
+      "--add --remove --replace --ignore-skip-worktree-entries".split(" "),
+      rest,
+      index,
+    );
   }
 
   /** Takes these paths out of an index, whatever is on disk. */

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { nulSeparated, splitNul, type Entry, type Git } from "./git.js";
 
 // `git write-tree` needs an index of every file. These make a tree from a commit and a few changes,
@@ -7,29 +9,38 @@ import { nulSeparated, splitNul, type Entry, type Git } from "./git.js";
 export type Edits = Map<string, Entry | null>;
 
 /**
- * Stores the files as `git add` would, and returns their entries. What HEAD has `committed` of them
- * comes first, since Git keeps a file's line ends, and its mode where the disk cannot tell.
+ * Stores the files as `git add` would, and returns their entries. What is `known` of them comes
+ * first, since Git keeps a file's line ends, and its mode where the disk cannot tell.
  */
 export async function storeFiles(
   git: Git,
   paths: string[],
-  committed: Map<string, Entry>,
+  known: Map<string, Entry>,
 ): Promise<Edits> {
-  const edits: Edits = new Map(paths.map((path) => [path, null]));
-  if (paths.length === 0) return edits;
+  if (paths.length === 0) return new Map();
   const { prefix } = git.repository;
-  const known = paths.filter((path) => committed.has(path));
+  const seeds = paths.flatMap((path) =>
+    known.has(path) ? `${known.get(path)}\t${prefix}${path}` : [],
+  );
+  const input = (await attributesOffDisk(git)) + nulSeparated(seeds);
   const listing = await git.withIndex(async (index) => {
-    const input = nulSeparated(known.map((path) => `${committed.get(path)}\t${prefix}${path}`));
     if (input) await git.run(["update-index", "--verbose", "-z", "--index-info"], { index, input });
     await git.stage(paths, index);
     return git.run(["ls-files", "--stage", "-z"], { index });
   });
-  for (const line of splitNul(listing)) {
-    const [, entry = "", path = ""] = /^(\d+ \w+) 0\t(.*)$/s.exec(line) ?? [];
-    edits.set(path.slice(prefix.length), entry);
-  }
-  return edits;
+  const entries = new Map(
+    splitNul(listing).map((line) => [
+      line.slice(line.indexOf("\t") + 1),
+      line.split(" ", 2).join(" "),
+    ]),
+  );
+  return new Map(paths.map((path) => [path, entries.get(prefix + path) ?? null]));
+}
+
+/** A sparse checkout may have these only in its index, and they name the filters. */
+async function attributesOffDisk(git: Git): Promise<string> {
+  if (!existsSync(join(git.repository.gitDir, "info/sparse-checkout"))) return "";
+  return git.run(["ls-files", "--stage", "-z", "--", ":(glob)**/.gitattributes"]);
 }
 
 /** The tree of `folder`, from the top of the working tree, in commit `base` with these edits. */
@@ -53,7 +64,9 @@ export async function graft(
     "reset refs/maestro/graft",
     "",
   ];
-  const answer = await git.run(["fast-import", "--quiet"], { input: script.join("\n") });
+  // Ignoring case, it would put a change into another file of nearly the same name.
+  const args = ["-c", "core.ignoreCase=false", "fast-import", "--quiet"];
+  const answer = await git.run(args, { input: script.join("\n") });
   // A folder with no files at all has no tree of its own.
   return (
     /^040000 tree (\w+)/.exec(answer)?.[1] ??

@@ -22,6 +22,11 @@ const moves = [
   "git add --all .",
 ];
 
+function productOf({ project, env }) {
+  prepareStateDir(project);
+  return openProduct(project, ".specs", env);
+}
+
 test.each([
   [".", "true"],
   ["packages/my app", "git config core.fileMode false; git config core.autocrlf input"],
@@ -32,8 +37,7 @@ test.each([
     top.write({ [`${folder}/.specs/one/spec.md`]: "", [`${folder}/maestro.config.ts`]: "" });
     const sandbox = top.at(folder);
     sandbox.sh(`${setting}; git commit -q --allow-empty -m start`);
-    prepareStateDir(sandbox.project);
-    const checkout = await openProduct(sandbox.project, ".specs", sandbox.env);
+    const checkout = await productOf(sandbox);
     const gitsTree = `export GIT_INDEX_FILE="$SANDBOX/index"; git read-tree HEAD
 git add --all .; git rm -qrf --cached .specs maestro.config.ts
 git write-tree --prefix="$(git rev-parse --show-prefix)" || git hash-object -t tree /dev/null`;
@@ -56,3 +60,24 @@ git write-tree --prefix="$(git rev-parse --show-prefix)" || git hash-object -t t
     }
   },
 );
+
+test.each([
+  ["core.ignoreCase", "git config core.ignoreCase true", "docs/b", "b"],
+  [
+    "a sparse checkout that lacks .gitattributes",
+    "git sparse-checkout set --no-cone /docs/ /Docs/",
+    "docs/b.up",
+    "B",
+  ],
+])("with %s a change is committed as Git would", async (_, setting, path, stored) => {
+  const sandbox = new Sandbox();
+  sandbox.write({ ".gitattributes": "*.up filter=upper", "Docs/a": "", [path]: "" });
+  sandbox.commit();
+  sandbox.sh(`git config filter.upper.clean 'tr a-z A-Z'; ${setting}; printf b > ${path}`);
+  const { git } = await productOf(sandbox);
+  expect(await commitDirectly(git, [path], { message: "work\n", hooks: false })).toBe(true);
+  expect([sandbox.git("show", `HEAD:${path}`), sandbox.git("status", "--porcelain")]).toEqual([
+    stored,
+    "",
+  ]);
+});
