@@ -39,7 +39,7 @@ const common = {
   minifySyntax: true,
   minifyWhitespace: true,
   external: ["esbuild"],
-  plugins: [lockBinary, deferredImports("require")],
+  plugins: [lockBinary, deferredImports({ apart: false })],
   logLevel: "error",
 };
 
@@ -55,7 +55,7 @@ const command = {
     "diff",
     "globby",
   ],
-  plugins: [lockBinary, deferredImports("import")],
+  plugins: [lockBinary, deferredImports({ apart: true })],
 };
 
 /** One file, since it may outlive its installation. It keeps its names, for the stack traces in its log. */
@@ -96,17 +96,17 @@ export async function bundle() {
     [modules, command, daemon].map((options) => build({ ...common, ...options })),
   );
   const [{ outputFiles }, ...programs] = results;
-  const packs = new Map((await Promise.all(programs.map(packsOf))).flat());
+  const packs = (await Promise.all(programs.map(packsOf))).flat();
   const inputs = results
     .flatMap(({ metafile }) => Object.keys(metafile.inputs))
     .filter((path) => /^(src|machines)\//.test(path));
 
-  // Modules are named by their content and never removed, so a running Pi keeps its own.
+  // Parts are named by their content and never removed, so a running Pi or command keeps its own.
   mkdirSync(dist, { recursive: true });
   for (const { path, text } of outputFiles) publish(basename(path), text);
   for (const [name, text] of packs) publish(name, text);
   for (const name of readdirSync(dist))
-    if (/\.(pack|cache)$/.test(name) && !packs.has(name)) rmSync(join(dist, name), { force: true });
+    if (name.endsWith(".cache")) rmSync(join(dist, name), { force: true });
   const recipe = ["package.json", "package-lock.json", "bin/bundle.js", "bin/packs.js"];
   publish("sources", [...new Set([...recipe, ...inputs])].join("\n"));
 }

@@ -49,7 +49,9 @@ exports.run = (program, command = "") => {
  */
 function readPack(path, command) {
   const filename = `${root}/${path}`;
-  const cache = `${filename}.${timeOf(path)}.${process.version}.${/^[a-z]*/.exec(command)[0]}.cache`;
+  const built = timeOf(path);
+  if (!built) throw new Error("Maestro was replaced while this command ran. Run it again.");
+  const cache = `${filename}.${built}.${process.version}.${/^[a-z]*/.exec(command)[0]}.cache`;
   const cachedData = existsSync(cache) ? readFileSync(cache) : undefined;
   const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
 

@@ -13,14 +13,15 @@ export const commonJs = {
 
 const DEFERRED = /^import defer \* as (\w+) from (".+");$/gm;
 
-/**
- * `import defer` starts a module when it is first used, which esbuild cannot bundle yet. It makes a
- * `require` lazy within the bundle, and an `import` a part of its own.
- */
-export const deferredImports = (load) => ({
+/** Only an `import()` makes esbuild set a module apart. In the pack this one becomes a `require`. */
+const IMPORT_AT_ONCE = "importAtOnce(import";
+
+/** `import defer` starts a module when it is first used, which esbuild cannot bundle yet. */
+export const deferredImports = ({ apart }) => ({
   name: "deferred-imports",
   setup(build) {
-    const lazy = `const $1 = new Proxy({}, { get: (_, deferredName) => ${load}($2)[deferredName] });`;
+    const module = apart ? `${IMPORT_AT_ONCE}($2))` : "require($2)";
+    const lazy = `const $1 = new Proxy({}, { get: (_, name) => ${module}[name] });`;
     build.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
       loader: "ts",
       contents: (await readFile(path, "utf8")).replace(DEFERRED, lazy),
@@ -58,8 +59,7 @@ export async function packsOf({ outputFiles, metafile }) {
 }
 
 async function asFunction(module) {
-  // In a pack every import is synchronous, which a deferred one has to be.
-  const { code } = await transform(module.replace(/\bimport(?=\("[^"]+"\)\[)/g, "require"), {
+  const { code } = await transform(module.replaceAll(IMPORT_AT_ONCE, "(require"), {
     ...commonJs,
     minifySyntax: true,
     minifyWhitespace: true,
