@@ -12,7 +12,7 @@ import { stampAsNow, stampIfSeen } from "./file-times.js";
 import { withProbeFiles } from "./probe-files.js";
 import type { Outcome, Shell, ShellSetting } from "./shell.js";
 import { ending, inconclusive, judge } from "./verdict.js";
-import { lookOut, whileBroken } from "./while-broken.js";
+import { whileBroken } from "./while-broken.js";
 import { newCompileError, unparsableFile } from "./wrong-reason.js";
 
 export interface TrialSetting extends Pick<ShellSetting, "env" | "mask"> {
@@ -81,8 +81,6 @@ export class TrialRunner {
       this.#stamped.add(path);
     }
 
-    // Git answers while the probe runs. If it fails, it is asked again before anything is broken.
-    const lookout = planned[0] && lookOut(checkout, planned).catch(() => undefined);
     const green = this.#baseline?.key === probeKey(trial) ? this.#baseline.run : await run("green");
     if (green.execution.exitCode !== 0) {
       const what = green.buildFailed ? "`proof.build`" : "The probe";
@@ -100,7 +98,7 @@ export class TrialRunner {
       };
 
     await this.#setting.ready?.();
-    const red = await whileBroken(this.#setting, specId, files, await lookout, () => run("broken"));
+    const red = await whileBroken(this.#setting, specId, files, () => run("broken"));
     if (!red)
       return {
         ...inconclusive("A file to be broken changed while the probe ran."),

@@ -28,12 +28,7 @@ export async function whileBroken<Result>(
   const git = checkout instanceof GitCheckout ? checkout.git : undefined;
   // Every way of catching a file rewrites the index.
   const hasGitStirred = watchForGit(git?.repository ?? null);
-  const before =
-    git &&
-    (await whereabouts(
-      git,
-      files.map(({ path }) => path),
-    ));
+  const before = git && (await whereabouts(git, files));
   if (files.some(({ path, original }) => !sameBytes(readBytes(join(project.root, path)), original)))
     return null;
 
@@ -50,6 +45,7 @@ export async function whileBroken<Result>(
 
   // This outranks a failure of `use`, because the owner has to hear of it.
   if (troubles.length > 0) throw new VoidProof(`The proof is void. ${troubles.join(" ")}`);
+  await checkout.overlook(files.map(({ path }) => path));
   if (outcome.status === "rejected") throw outcome.reason;
   return outcome.value;
 }

@@ -10,20 +10,22 @@ export interface Snapshot {
   head: string | null;
   /** Product files that differ from that commit. Always empty without Git. */
   uncommitted: string[];
-  /** By `performance.now()`. */
-  takenAt: number;
 }
 
 /** The project's files, with Git or without. Paths are from the project root. */
 export interface Checkout {
   readonly root: string;
   readonly rules: ProductRules;
-  /** From about 10,000 files on, a look at them all is the dearest thing that Maestro does. */
-  readonly isLarge: boolean;
-  /** Looks at every file. */
+  /** Looks at every file, which in a large project is the dearest thing that Maestro does. */
   snapshot(): Promise<Snapshot>;
   /** The last snapshot again, for when nothing has run since it was taken. */
   latest(): Promise<Snapshot>;
+  /** Listens for writes, where that is cheaper than looking, until the result is called. */
+  listen(): () => void;
+  /** The paths written since the last snapshot. Null unless it listened all that time. */
+  heard(): Promise<string[] | null>;
+  /** The caller has just put these files back as they were, so its writes do not count. */
+  overlook(paths: string[]): Promise<void>;
   changes(from: string, to: string): Promise<Change[]>;
   /** Writes the difference to `file`, in the form that `git apply` and `patch -p1` take. */
   savePatch(from: string, to: string, file: string): Promise<void>;

@@ -6,6 +6,10 @@ import { isSettled, statKey, type Checkout, type Snapshot } from "./checkout.js"
 import { nulSeparated, splitNul, type Entry, type Git } from "./git.js";
 import { graft, storeFiles, type Edits } from "./graft.js";
 import type { ProductRules } from "./product.js";
+import { WriteWatch } from "./write-watch.js";
+
+/** The next run, if one follows, takes the watch over. */
+const LINGER_MS = 2000;
 
 /** Snapshots are Git trees, made from HEAD and what differs from it. The index is only ever read. */
 export class GitCheckout implements Checkout {
@@ -15,6 +19,8 @@ export class GitCheckout implements Checkout {
   #latest: Snapshot | undefined;
   /** How the uncommitted files of the latest snapshot looked, if that says enough about them. */
   #key: string | undefined;
+  #watch: WriteWatch | undefined;
+  #hangingUp: NodeJS.Timeout | undefined;
 
   constructor({ root }: Project, rules: ProductRules, git: Git) {
     this.root = root;
@@ -22,13 +28,9 @@ export class GitCheckout implements Checkout {
     this.git = git;
   }
 
-  get isLarge(): boolean {
-    return this.git.isLarge;
-  }
-
   async snapshot(): Promise<Snapshot> {
-    const takenAt = performance.now();
-    const { head, changed, untracked, removed, committed } = await this.git.status([""]);
+    const moment = await this.#watch?.now();
+    const { head, changed, untracked, removed, known } = await this.git.status([""]);
     const tracked = changed.filter((path) => this.rules.admits(path));
     const uncommitted = [...new Set([...tracked, ...this.rules.select(untracked)])];
     const stats = uncommitted.map((path) => statKey(join(this.root, path)));
@@ -42,15 +44,38 @@ export class GitCheckout implements Checkout {
     const tree = isSame
       ? latest.tree
       : await this.#productTree(head, [
-          ...(await storeFiles(this.git, present, committed)),
+          ...(await storeFiles(this.git, present, known)),
           ...withoutAll(uncommitted.filter((path) => gone.has(path))),
         ]);
     this.#key = isSettledNow ? key : undefined;
-    return (this.#latest = { tree, head, uncommitted, takenAt });
+    this.#latest = { tree, head, uncommitted };
+    this.#watch?.forget(moment ?? 0);
+    await this.#watch?.cover(tree, () => this.#foldersOf(tree));
+    return this.#latest;
   }
 
   async latest(): Promise<Snapshot> {
     return this.#latest ?? this.snapshot();
+  }
+
+  listen(): () => void {
+    clearTimeout(this.#hangingUp);
+    if (this.git.isLarge)
+      this.#watch ??= new WriteWatch(this.root, (path) => this.rules.admits(path));
+    const hangUp = () => {
+      this.#watch?.close();
+      this.#watch = undefined;
+    };
+    return () => void (this.#hangingUp = setTimeout(hangUp, LINGER_MS).unref());
+  }
+
+  async heard(): Promise<string[] | null> {
+    return (await this.#watch?.heard()) ?? null;
+  }
+
+  async overlook(paths: string[]): Promise<void> {
+    const watch = this.#watch;
+    watch?.forget(await watch.now(), paths);
   }
 
   /** The product as the snapshot's commit holds it. */
@@ -154,6 +179,10 @@ export class GitCheckout implements Checkout {
     const records = this.git.fromTop(this.rules.records);
     const changed = await this.#diffTrees("--name-only", a, b).catch(() => ["?"]);
     return changed.every((path) => records.some((record) => path.startsWith(`${record}/`)));
+  }
+
+  async #foldersOf(tree: string): Promise<string[]> {
+    return splitNul(await this.git.run(["ls-tree", "-r", "-d", "-z", "--name-only", tree]));
   }
 
   /** With an empty index, since Git would read the owner's for nothing. */

@@ -11,7 +11,6 @@ import { CACHE_FOLDERS, type ProductRules } from "./product.js";
 
 /** Larger files are hashed, but no copy is kept for patches. */
 const KEPT_BYTES = 1024 * 1024;
-const LARGE_FILES = 10_000;
 
 /** A folder without Git. A snapshot is a list of content hashes, kept in the state directory. */
 export class PlainCheckout implements Checkout {
@@ -27,24 +26,29 @@ export class PlainCheckout implements Checkout {
     this.#objects = join(stateDir, "objects");
   }
 
-  get isLarge(): boolean {
-    return this.#known.size > LARGE_FILES;
-  }
-
   async snapshot(): Promise<Snapshot> {
-    const takenAt = performance.now();
     await mkdir(this.#objects, { recursive: true });
     const entries: [string, string][] = [];
     for (const path of await this.#list()) entries.push([path, await this.#store(path)]);
     const listing = JSON.stringify(entries);
     const tree = createHash("sha256").update(listing).digest("hex");
     await writeFile(join(this.#objects, tree), listing);
-    return (this.#latest = { tree, head: null, uncommitted: [], takenAt });
+    return (this.#latest = { tree, head: null, uncommitted: [] });
   }
 
   async latest(): Promise<Snapshot> {
     return this.#latest ?? this.snapshot();
   }
+
+  listen(): () => void {
+    return () => {};
+  }
+
+  async heard(): Promise<null> {
+    return null;
+  }
+
+  async overlook(): Promise<void> {}
 
   async changes(from: string, to: string): Promise<Change[]> {
     if (from === to) return [];

@@ -195,3 +195,18 @@ describe("an edit to the contract", () => {
     ]).toEqual([edited, specWith().trimEnd()]);
   });
 });
+
+test("a spec that was dormant is watched again once it is reopened", async () => {
+  const shop = await Shop.ran({
+    script: { verifier: [verifying(), verifying({}, { findings: [finding()] })] },
+  });
+  for (let later = 0; later < 10; later++) {
+    const { id } = await shop.client.call("create", { title: `Up ${later}` });
+    await shop.client.call("abandon", { id });
+  }
+  await shop.maestro("daemon", "stop");
+  await shop.maestro("reopen", shop.id, "--verify");
+  await shop.wait();
+  shop.tick("V2", { F1: "reject: No." });
+  await expect.poll(() => shop.eventTypes()).toContain("findings-decided");
+});

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { openGit } from "../../src/workspace/open-checkout.js";
-import { building, BUILT, edit, FILES, Shop, SOURCE, WORK } from "../support/shop.js";
+import { BUILT, edit, FILES, Shop, SOURCE } from "../support/shop.js";
 
 // Long names fill an index with few files.
 const DEEP = ["a", "b", "c"].map((letter) => letter.repeat(250)).join("/");
@@ -65,32 +65,85 @@ test("a commit that cannot be made leaves nothing staged", async () => {
   expect(shop.git("diff", "--cached", "--name-only")).toBe("");
 });
 
-test.each([
-  ["writes a file each time is told from", "echo new > README.md", "proven"],
-  ["does so only once takes down", "rm -f README.md", "inconclusive"],
-])("a probe that %s those that share its look", async (_, alteration, others) => {
-  const words = ["one", "two", "three"];
-  const acceptanceCriteria = words.map((word, index) => ({
+/** The verdicts of three criteria, whose probes begin with these commands. */
+async function verdictsAfter(beginnings, prepare = "true") {
+  const acceptanceCriteria = beginnings.map((command, index) => ({
     id: `AC${index + 1}`,
-    probe: `${word === "two" ? alteration : "true"}; grep -q ${word} words.txt`,
-    breakage: edit(word, "", "words.txt"),
+    probe: `${command}; grep -q word${index} words.txt`,
+    breakage: edit(`word${index}`, "", "words.txt"),
   }));
-  const write = { ...WORK, "words.txt": words.join("\n") };
+  const handoff = { status: "done", summary: "Words.", acceptanceCriteria };
   const shop = await largeShop({
-    spec: `# Words\n\n${words.map((word, index) => `## AC${index + 1}: Has ${word}\n\nText.\n`).join("\n")}`,
+    spec: `# Words\n\n${acceptanceCriteria.map(({ id }) => `## ${id}: Has its word\n\nText.\n`).join("\n")}`,
     config: { maxAttempts: 1 },
-    script: {
-      builder: building(
-        {},
-        { write, handoff: { status: "done", summary: "Words.", acceptanceCriteria } },
-      ),
-    },
+    script: { builder: { write: { "words.txt": "word0 word1 word2", "new/file": "" }, handoff } },
   });
+  shop.sh(prepare);
   await shop.maestro("approve");
   const { phase, criteria } = await shop.wait();
-  expect([phase, criteria.map(({ verdict }) => verdict)]).toEqual([
-    "escalation-decision",
-    [others, "inconclusive", others],
-  ]);
-  expect(shop.git("show", "HEAD:README.md")).toBe("# Shop");
+  expect(phase).toBe("escalation-decision");
+  return criteria.map(({ verdict }) => verdict);
+}
+
+const [PROVEN, DOUBTED] = ["proven", "inconclusive"];
+
+test.each([
+  ["deletes a file", ["true", "rm -f README.md", "touch src/total.js"], [PROVEN, DOUBTED, PROVEN]],
+  [
+    "writes in the builder's new folder",
+    ["true", "echo x > new/file", "true"],
+    [PROVEN, DOUBTED, PROVEN],
+  ],
+  [
+    "changes the file that it breaks",
+    ["true", "echo >> words.txt", "true"],
+    [PROVEN, DOUBTED, PROVEN],
+  ],
+  [
+    "undoes another's change",
+    ["echo x > README.md", "echo '# Shop' > README.md", "true"],
+    [DOUBTED, DOUBTED, PROVEN],
+  ],
+  [
+    "writes in a folder that another has replaced",
+    ["cp -r src copy; rm -r src; mv copy src", `echo x > ${SOURCE}`, "true"],
+    [PROVEN, DOUBTED, PROVEN],
+  ],
+])("a probe that %s is told from the others", async (_, beginnings, verdicts) => {
+  expect(await verdictsAfter(beginnings)).toEqual(verdicts);
+});
+
+test.each(["true", "echo > byproduct"])(
+  "a write that cannot be heard, followed by `%s`, puts every probe in doubt",
+  async (next) => {
+    const throughLink = ["true", 'echo x > "$SANDBOX/link"', next];
+    expect(await verdictsAfter(throughLink, 'ln README.md "$SANDBOX/link"')).toEqual([
+      DOUBTED,
+      DOUBTED,
+      DOUBTED,
+    ]);
+  },
+);
+
+/** Runs `script` once, ahead of the first Git command of Maestro's that matches. */
+function interpose(shop, pattern, script) {
+  shop.write({
+    "../bin/git": `#!/bin/sh\nPATH=\${PATH#*:}
+case "$*" in ${pattern}) mkdir "$SANDBOX/interposed" 2>/dev/null && ${script};; esac\nexec git "$@"`,
+  });
+}
+
+test("an edit between two runs holds the spec", async () => {
+  const shop = await largeShop();
+  interpose(shop, "*update-ref*'verification completed'*", `echo broken > ${SOURCE}`);
+  await shop.maestro("approve");
+  expect((await shop.wait()).hold).toMatchObject({ code: "dirty-tree" });
+});
+
+test("a reset in the middle of a commit does not leave the index behind", async () => {
+  const shop = await largeShop();
+  interpose(shop, "*update-ref*'simplification completed'*", "git reset -q");
+  await shop.maestro("approve");
+  expect(await shop.wait()).toMatchObject(FINISHED);
+  expect([shop.exists("../interposed"), shop.git("status", "--porcelain")]).toEqual([true, ""]);
 });

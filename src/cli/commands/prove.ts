@@ -104,6 +104,7 @@ async function replay(
   try {
     const { env } = process;
     const checkout = await openProduct(project, config.specDirectory, env, "proveByproducts");
+    checkout.listen();
     const prover = new Prover(
       {
         project,

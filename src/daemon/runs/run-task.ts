@@ -12,7 +12,6 @@ import { VoidProof } from "../../proof/while-broken.js";
 import { AgentFailure } from "../../runners/port.js";
 import { specNotes } from "../../store/notes.js";
 import type { SpecLog } from "../../store/spec-log.js";
-import type { Snapshot } from "../../workspace/checkout.js";
 import type { Ledger } from "../ledger.js";
 import type { Workshop } from "../workshop.js";
 import { Agent } from "./agent.js";
@@ -28,8 +27,6 @@ export const roleSteps: Record<Role, RoleSteps> = {
   verifier: verifierSteps,
   simplifier: simplifierSteps,
 };
-
-const AT_ONCE_MS = 1000;
 
 /**
  * The last two leave the run open in the log. The next daemon resumes it after `suspend`. After
@@ -127,6 +124,7 @@ export class RunTask {
   }
 
   async #work(bench: Bench, agent: Agent): Promise<void> {
+    const stopListening = bench.checkout.listen();
     try {
       if (!(await (this.spec.state.run ? this.#resume(bench) : this.#begin(bench, agent)))) return;
       while (this.spec.state.run) {
@@ -144,6 +142,7 @@ export class RunTask {
         await this.#suspend(bench, second instanceof BranchSwitch);
       });
     } finally {
+      stopListening();
       await agent.close();
     }
   }
@@ -152,7 +151,10 @@ export class RunTask {
     const { spec, role, config, checkout } = bench;
     const git = committing(config, checkout);
     await bench.ready(bench.signal);
-    const atFirst = await firstLook(bench);
+    // Files that were uncommitted may have been committed since, which makes no sound.
+    const isQuiet = (await checkout.heard())?.length === 0;
+    const isKnown = isQuiet && (await checkout.latest()).uncommitted.length === 0;
+    const atFirst = await (isKnown ? checkout.latest() : checkout.snapshot());
     const hold = role !== "simplifier" && (await dirtyTree(git, atFirst, spec, role));
     if (hold) await bench.record(hold);
     else this.#onScreened();
@@ -245,16 +247,6 @@ export class RunTask {
     if (run && run.role !== "verifier" && run.agent !== "external") await bench.leave();
     specNotes(this.spec).update({ suspended: true, ...(isCutOff && { heads: [] }) });
   }
-}
-
-/**
- * In a large checkout, a run that follows on at once starts from the last one's final snapshot. An
- * edit made in between is then met as one made a moment later would be.
- */
-async function firstLook({ spec, checkout }: Bench): Promise<Snapshot> {
-  const followsOn = spec.events.at(-1)?.type.endsWith("-completed");
-  const latest = checkout.isLarge && followsOn && (await checkout.latest());
-  return latest && performance.now() - latest.takenAt < AT_ONCE_MS ? latest : checkout.snapshot();
 }
 
 /** It goes into the log, so what the agent printed is masked, and then cut short. */
