@@ -18,6 +18,11 @@ test.each([
 ])("%i specs", async (size, servedTarget, stoppedTarget) => {
   const shop = await shopOf(size);
   const peers = addPeerItems(shop, size);
+  const [uncached] = await inNodes(shop, [STATUS], {
+    before: 'rm -f "$MAESTRO_STATE_DIR"/*/summaries-*',
+    rounds: 3,
+  });
+  report(`status --all, ${size} specs, the first in a checkout`, uncached, "Node");
   const [stopped] = await inNodes(shop, [STATUS]);
   report(`status --all, ${size} specs, daemon stopped`, stopped, "Node", stoppedTarget);
   const [check, validate] = await inNodes(shop, [CHECK, peers.validate], { rounds: 5 });

@@ -11,7 +11,7 @@ export const percentile = (values, rank) =>
  * The median wall time in ms of each shell command, taken in turn. Bash does the timing, since it
  * adds the least. `before` runs untimed ahead of each command, and `$i` is the round.
  */
-export async function timeInTurn(sandbox, commands, { rounds = 15, before = ":" } = {}) {
+export async function timeInTurn(sandbox, commands, { rounds = 25, before = ":" } = {}) {
   const timed = commands.map(
     (command) =>
       `{ ${before}; } >/dev/null; a=$EPOCHREALTIME; { ${command}; } >/dev/null; printf '%s %s ' $a $EPOCHREALTIME`,
