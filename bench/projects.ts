@@ -34,6 +34,8 @@ export const specText = (criteria = 6, title = words(2 + random(6))) =>
 export async function openShop(options = {}) {
   const shop = await Shop.open(options);
   useInstalledCopy(shop);
+  // What the last scenario wrote would slow every fsync of this one.
+  shop.sh("sync");
   return shop;
 }
 

@@ -22,8 +22,11 @@ exports.isOutdated = () => {
     .some((path) => !(timeOf(path) <= built));
 };
 
-/** Runs a program from its packs. A module starts once, whichever packs hold it. */
-exports.run = (program, command = "") => {
+/**
+ * Runs a program from its packs. A module starts once, whichever packs hold it. A missing cache is
+ * written at the process event `cacheAt`.
+ */
+exports.run = (program, { command = "", cacheAt = "exit" }) => {
   const meta = {
     get url() {
       return require("node:url").pathToFileURL(`${root}/dist/${program}.js`).href;
@@ -35,7 +38,7 @@ exports.run = (program, command = "") => {
     if (!name.startsWith("./")) return require(name);
     if (!modules[name]) {
       if (!functions[name])
-        Object.assign(functions, readPack(`dist/${name.slice(2)}.pack`, command));
+        Object.assign(functions, readPack(`dist/${name.slice(2)}.pack`, command, cacheAt));
       functions[name]((modules[name] = {}), load, meta);
     }
     return modules[name].exports;
@@ -47,7 +50,7 @@ exports.run = (program, command = "") => {
  * Through V8's code cache, which Node 20 does not keep by itself. A cache holds the functions that
  * have been called, so each command has its own.
  */
-function readPack(path, command) {
+function readPack(path, command, cacheAt) {
   const filename = `${root}/${path}`;
   const built = timeOf(path);
   if (!built) throw new Error("Maestro was replaced while this command ran. Run it again.");
@@ -63,6 +66,6 @@ function readPack(path, command) {
       // The package may be another user's. It then only starts more slowly.
     }
   };
-  if (!cachedData || script.cachedDataRejected) process.once("exit", save);
+  if (!cachedData || script.cachedDataRejected) process.once(cacheAt, save);
   return script.runInThisContext();
 }

@@ -2,7 +2,7 @@
 // CommonJS, because merely starting Node's module loader costs a quarter of Node's own start-up.
 const { isOutdated, run } = require("./launch.cjs");
 
-const start = () => run("cli", process.argv[2]);
+const start = () => run("cli", { command: process.argv[2] });
 
 if (!isOutdated()) start();
 else {

@@ -21,6 +21,8 @@ export interface Result<Value = unknown> {
   /** The text is a document that may be piped on, so the next step goes to standard error. */
   isDocument?: boolean;
   exitCode?: number;
+  /** Nothing is left to do after printing, so Node need not wind down first. */
+  exitsAtOnce?: boolean;
 }
 
 export type Handler = (invocation: Invocation) => Promise<Result>;

@@ -124,7 +124,12 @@ async function restoreAbandonedBreakage(project: Project): Promise<void> {
 
 function show(outcome: Result): void {
   process.exitCode = outcome.exitCode ?? 0;
-  if (wantsJson) return void print(asJson(outcome.json));
+  if (wantsJson) print(asJson(outcome.json));
+  else showText(outcome);
+  if (outcome.exitsAtOnce) process.stdout.write("", () => process.exit());
+}
+
+function showText(outcome: Result): void {
   const text = outcome.text(harmless(outcome.json)).trimEnd();
   if (text) print(text);
   if (!outcome.next) return;

@@ -5,9 +5,11 @@ import type { SpecLog } from "../store/spec-log.js";
 import { watchForGit } from "../workspace/repository.js";
 import type { ProjectView } from "./view/project-view.js";
 
+type Write = () => void;
+
 /** Brings a spec's folder in line with its log. It never overwrites what the owner has written. */
 export function writeSpecFiles(view: ProjectView, spec: SpecLog): void {
-  for (const write of missingWrites(view, spec)) write();
+  for (const write of [...recordWrites(spec), ...openFileWrites(view, spec)]) write();
 }
 
 /**
@@ -16,22 +18,27 @@ export function writeSpecFiles(view: ProjectView, spec: SpecLog): void {
  * Returns false where it has to be tried again.
  */
 export function mendSpecFiles(view: ProjectView, spec: SpecLog): boolean {
+  const { summaries } = view.store;
   const { summary } = spec;
-  if (summary?.files && summary.files.key === keyOf(spec, summary.files.names)) return true;
+  const known = summaries.get(spec.id);
+  const files = known?.signature === spec.signature ? known.files : undefined;
+  const areRecordsWhole = files && files.key === keyOf(spec, files.names);
+  if (areRecordsWhole && summary) return true;
 
   const hasGitStirred = watchForGit(view.now.repository);
   if (!view.store.get(spec.id)) return true;
-  const writes = missingWrites(view, spec);
+  const writes = [...(areRecordsWhole ? [] : recordWrites(spec)), ...openFileWrites(view, spec)];
   if (writes.length > 0 && (hasGitStirred() || view.refresh().now.gitBusy)) return false;
   if (spec.differsFromDisk) return true;
   for (const write of writes) write();
 
-  if (summary) {
+  const entry = summaries.get(spec.id);
+  if (!areRecordsWhole && entry?.signature === spec.signature) {
     const names = [
       ...projectionsOf(spec).keys(),
       ...decidedFiles(spec).map(({ file }) => file.file),
     ];
-    view.store.summaries.set(spec.id, { ...summary, files: { names, key: keyOf(spec, names) } });
+    summaries.set(spec.id, { ...entry, files: { names, key: keyOf(spec, names) } });
   }
   return true;
 }
@@ -39,13 +46,19 @@ export function mendSpecFiles(view: ProjectView, spec: SpecLog): boolean {
 const keyOf = ({ folder }: SpecLog, names: string[]) =>
   sha256(names.map((name) => signatureOf(`${folder}/${name}`)).join()).slice(0, 16);
 
-function missingWrites(view: ProjectView, spec: SpecLog): (() => void)[] {
+/** For the files that follow from the log alone. */
+function recordWrites(spec: SpecLog): Write[] {
   const writes = projectionWrites(spec);
   if (spec.history.torn !== null) writes.push(() => spec.replace(spec.history.lines));
-
   for (const { file, answers } of decidedFiles(spec)) {
     if (!file.signature || file.isUntouched) writes.push(() => file.fill(answers));
   }
+  return writes;
+}
+
+/** For the decision files that wait for the owner. */
+function openFileWrites(view: ProjectView, spec: SpecLog): Write[] {
+  const writes: Write[] = [];
   const approval = approvalFile(spec);
   const needsApproval = view.openDecision(spec)?.name === approval.name;
   for (const file of [questionsFile(spec), needsApproval && approval]) {

@@ -59,7 +59,8 @@ export class DecisionFile {
 
   /** Whether it is still exactly as the daemon wrote it. */
   get isUntouched(): boolean {
-    return this.#bytes?.toString() === this.#blank();
+    const bytes = this.#bytes;
+    return !!bytes && bytes.toString() === this.#blank();
   }
 
   /** Says beside the file why it was not taken. No lines take that away. */

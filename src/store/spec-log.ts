@@ -155,6 +155,7 @@ export class SpecLog {
       this.#signature = signatureOf(this.path);
     }
     this.#replay = { ...next, damage: null, torn: null };
+    this.#summaries.set(this.id, { signature: this.#signature });
   }
 
   /** Makes the file exactly these lines. Returns where its former content was saved, if it differed. */

@@ -37,8 +37,8 @@ export function summarize({ state, events }: History, signature: string | null):
   };
 }
 
-/** Of an unfinished spec only this is kept: the log with that signature was found whole. */
-type Entry = Summary | Pick<Summary, "signature">;
+/** Of an unfinished spec it says only that its log, and perhaps its files, were found whole. */
+type Entry = Summary | Pick<Summary, "signature" | "files">;
 
 /** Spares a thousand finished logs their replay. It is only a cache: any entry may be lost or stale. */
 export class Summaries {

@@ -25,6 +25,7 @@ export const status: Handler = async ({ project, args: [id], flag }) => {
     next:
       foremost?.next ??
       'Begin one with `maestro new "title"`, after `maestro init` in a new project.',
+    exitsAtOnce: true,
   });
 };
 
