@@ -27,20 +27,22 @@ export function mendSpecFiles(view: ProjectView, spec: SpecLog): boolean {
 
   const hasGitStirred = watchForGit(view.now.repository);
   if (!view.store.get(spec.id)) return true;
+  // Taken first, so that a change made during the comparison shows in the next key.
+  const compared = areRecordsWhole ? undefined : recordFilesOf(spec);
   const writes = [...(areRecordsWhole ? [] : recordWrites(spec)), ...openFileWrites(view, spec)];
   if (writes.length > 0 && (hasGitStirred() || view.refresh().now.gitBusy)) return false;
   if (spec.differsFromDisk) return true;
   for (const write of writes) write();
 
   const entry = summaries.get(spec.id);
-  if (!areRecordsWhole && entry?.signature === spec.signature) {
-    const names = [
-      ...projectionsOf(spec).keys(),
-      ...decidedFiles(spec).map(({ file }) => file.file),
-    ];
-    summaries.set(spec.id, { ...entry, files: { names, key: keyOf(spec, names) } });
-  }
+  if (compared && writes.length === 0 && entry?.signature === spec.signature)
+    summaries.set(spec.id, { ...entry, files: compared });
   return true;
+}
+
+function recordFilesOf(spec: SpecLog): { names: string[]; key: string } {
+  const names = [...projectionsOf(spec).keys(), ...decidedFiles(spec).map(({ file }) => file.file)];
+  return { names, key: keyOf(spec, names) };
 }
 
 const keyOf = ({ folder }: SpecLog, names: string[]) =>
