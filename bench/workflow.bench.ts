@@ -66,18 +66,18 @@ async function overhead(shop) {
   return total - agents - probes;
 }
 
-async function medianOverhead(shop) {
-  const times = [];
-  for (let round = 0; round < 5; round++) times.push(await overhead(shop));
-  return median(times);
+/** The medians of a small and a large project's overheads, and of their baselines, taken in turn. */
+async function compare(small, large) {
+  const rounds = [];
+  for (let round = 0; round < 7; round++) {
+    const [node, status] = await timeInTurn(large, [NODE_START, "git status"], { rounds: 3 });
+    const base = await overhead(small);
+    rounds.push([base / node, ((await overhead(large)) - base) / status]);
+  }
+  return [0, 1].map((column) => median(rounds.map((each) => each[column])));
 }
 
 test("a whole workflow", async () => {
-  const small = await instantShop(job(6));
-  const [node] = await timeInTurn(small, [NODE_START]);
-  const base = await medianOverhead(small);
-  report("approval → candidate-ready, less agents and probes", base / node, "Node", 40);
-
   const folders = Array.from({ length: 500 + random(2000) }, () =>
     words(2 + random(3)).replaceAll(" ", "/"),
   );
@@ -87,15 +87,13 @@ test("a whole workflow", async () => {
       `${index}\n`,
     ]),
   );
-  const large = await instantShop(job(6), files);
-  const reportMore = async (what) => {
-    const more = (await medianOverhead(large)) - base;
-    const [status] = await timeInTurn(large, ["git status"]);
-    report(what, more / status, "git status", 15);
-  };
-  await reportMore("the same with 50,000 files, in addition");
-  large.write({ ".git/hooks/pre-commit": "#!/bin/sh\n" });
-  await reportMore("the same with a pre-commit hook");
+  const [small, large] = [await instantShop(job(6)), await instantShop(job(6), files)];
+  const [base, more] = await compare(small, large);
+  report("approval → candidate-ready, less agents and probes", base, "Node", 40);
+  report("the same with 50,000 files, in addition", more, "git status", 15);
+
+  for (const shop of [small, large]) shop.write({ ".git/hooks/pre-commit": "#!/bin/sh\n" });
+  report("the same with a pre-commit hook", (await compare(small, large))[1], "git status", 15);
 });
 
 test("prove", async () => {
